@@ -1,0 +1,23 @@
+// Each command adds its options and its action to the subcommand that main made for it.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace arsl {
+
+void define_run(CLI::App& command);
+void define_prepare(CLI::App& command);
+void define_split(CLI::App& command);
+void define_extract(CLI::App& command);
+void define_train(CLI::App& command);
+void define_vote(CLI::App& command);
+void define_report(CLI::App& command);
+void define_evaluate(CLI::App& command);
+void define_predict(CLI::App& command);
+void define_fetch(CLI::App& command);
+void define_backbones(CLI::App& command);
+void define_bench(CLI::App& command);
+void define_cache(CLI::App& command);
+void define_keys(CLI::App& command);
+
+}  // namespace arsl

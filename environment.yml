@@ -1,0 +1,36 @@
+# Everything that builds and runs arsl. scripts/arsl installs it outside the checkout.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10=cpu*
+  - libopencv=4.13=headless*
+  - onednn=3.13=omp*
+  - libhwy=1.4
+  - eigen=5.0
+  - cli11=2.7
+  - yaml-cpp=0.8
+  - fmt=12.1
+  - nlohmann_json=3.12
+  - inja=3.5
+  - indicators=2.3
+  - libcurl=8
+  - openssl=3
+  - libarchive=3.8
+  - highfive=3.3
+  - xxhash=0.8
+  - libutf8proc=2.11
+  - libjpeg-turbo=3
+  - libheif=1
+  - pango=1
+  - glib=2
+  - zlib=1
+  - expat=2
+  - gtest=1.18
+  - cpp-httplib=0.43
+  - cxx-compiler=2
+  - cmake=4
+  - ninja=1
+  - pkg-config=0.29
+  - ccache=4
+  - mold=2

@@ -1,0 +1,2 @@
+arsl_library(core OpenMP::OpenMP_CXX PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+set_source_files_properties(folders.cpp PROPERTIES COMPILE_DEFINITIONS ARSL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,51 @@
+// A labelled set of picture files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.h"
+#include "core/labels.h"
+#include "core/names.h"
+
+namespace arsl {
+
+enum class Part { train, validation, test };
+inline Names names_of(Part /*unused*/) { return {"train", "validation", "test"}; }
+
+struct Sample {
+  std::string path;          // relative to the folder that holds the classes; the name in every CSV
+  fs::path file;             // where to read it
+  int label = 0;             // an index into the classes
+  std::string signer;        // empty if unknown
+  std::optional<Part> part;  // where the dataset itself puts it
+};
+
+// Classes are in natural order; samples are by class, then in natural order of path.
+struct Dataset {
+  std::string name;
+  std::string note;  // what a report must say of it, such as that the pictures are drawn
+  std::vector<Class> classes;
+  std::vector<Sample> samples;
+};
+
+// A name with a card, a folder, an archive or a label CSV. A missing one is an InputError with the remedy.
+Dataset open_dataset(const std::string& name_or_path);
+
+// Several datasets as one. Paths start with their dataset's name. Classes that match become one.
+Dataset join_datasets(const std::vector<Dataset>& datasets);
+
+// For each of `classes`, its index in `known`: by letter where both give one, else by name.
+// A class that `known` lacks is an InputError that names it.
+std::vector<int> match_classes(const std::vector<Class>& classes, const std::vector<Class>& known);
+
+struct LimitOptions {
+  int classes = 0;    // keep the first n classes; 0 keeps all
+  int per_class = 0;  // keep n pictures of each, drawn at random, in their order; 0 keeps all
+  uint64_t seed = 0;
+};
+
+Dataset limit_dataset(Dataset dataset, const LimitOptions& options);
+
+}  // namespace arsl

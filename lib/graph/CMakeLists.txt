@@ -1,0 +1,1 @@
+arsl_library(graph PUBLIC arsl_core)

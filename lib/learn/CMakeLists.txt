@@ -1,0 +1,1 @@
+arsl_library(learn torch hwy::hwy PUBLIC arsl_engine)

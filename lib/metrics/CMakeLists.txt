@@ -1,0 +1,1 @@
+arsl_library(metrics Eigen3::Eigen PUBLIC arsl_core)

@@ -1,0 +1,1 @@
+arsl_library(report arsl_imaging PUBLIC arsl_runs)

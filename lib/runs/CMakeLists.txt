@@ -1,0 +1,1 @@
+arsl_library(runs PUBLIC arsl_metrics)

@@ -1,0 +1,63 @@
+// What one finished run leaves in its folder, apart from config.yaml, split.csv and the model.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/files.h"
+#include "core/history.h"
+#include "core/labels.h"
+#include "core/tensor.h"
+
+namespace arsl {
+
+struct Predictions {
+  std::vector<std::string> paths;
+  std::vector<int> labels;
+  Tensor probabilities;  // [pictures, classes]
+  // Usually the most probable class, but a hard vote can differ from its mean probabilities.
+  std::vector<int> predicted;
+};
+
+// From file to label: uncached, after a warm-up, and alone on the machine.
+struct ClassifyTime {
+  double seconds = 0;   // for the whole test set
+  size_t measured = 0;  // the pictures really timed, in one call; the rest is in proportion
+  std::string device;
+  int batch = 0;
+};
+
+struct RunRecord {
+  std::string id;
+  // Every config key with its value as typed, such as "train.batch_size": "64" and "head.hidden": "[256,
+  // 128]".
+  std::map<std::string, std::string> settings;
+  std::string dataset;
+  std::vector<Class> classes;
+  size_t training_pictures = 0;
+  Predictions validation;
+  Predictions test;
+  std::optional<Predictions> other_test;  // on `test_dataset`
+  std::vector<fs::path> test_files;       // where the test pictures were, for showing mistakes
+  History history;                        // empty for a vote
+  int best_epoch = 0;                     // from 1
+  std::vector<std::string> members;       // of a vote: the ids of its runs
+  size_t parameters = 0;                  // of the whole network
+  std::optional<Tensor> codes;            // an autoencoder's innermost code for each test picture
+  size_t hands_missed = 0;
+  std::vector<std::string> notes;         // sentences that the report must show, such as skipped pictures
+  std::map<std::string, double> seconds;  // by stage: prepare, extract, train
+  std::optional<ClassifyTime> classify;
+  // commit, versions, hardware, precision, and the hashes data, split and weights
+  std::map<std::string, std::string> provenance;
+};
+
+// Writes history.csv, predictions.csv, confusion.csv, probabilities.safetensors and, last, metrics.json.
+void write_run(const fs::path& folder, const RunRecord& run);
+
+bool is_finished_run(const fs::path& folder);
+
+// Throws InputError if the folder is not a finished run.
+RunRecord read_run(const fs::path& folder);
+
+}  // namespace arsl

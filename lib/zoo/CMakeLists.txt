@@ -1,0 +1,1 @@
+arsl_library(zoo PUBLIC arsl_graph)
