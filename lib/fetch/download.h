@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/files.h"
+#include "fetch/http.h"
 
 namespace arsl {
 
@@ -15,7 +16,14 @@ struct Checksum {
 
 std::string checksum_of(const fs::path& file, Checksum::Kind kind);
 
-// Does nothing if `target` exists. Safe beside other processes.
+// Does nothing if `target` exists. Safe beside other processes. A failure is a DownloadError.
 void download(const std::string& url, const fs::path& target, const Checksum& expected);
+
+// As above, for a cache that has its own place for locks. `title` is what the user is told is downloading.
+void download(const Request& request, const fs::path& target, const Checksum& expected, const fs::path& lock,
+              const std::string& title);
+
+// Whether the text is exactly that many lower-case hexadecimal digits, and so is safe in a path.
+bool is_hex(std::string_view text, size_t digits);
 
 }  // namespace arsl

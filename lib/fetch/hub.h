@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/files.h"
+#include "fetch/http.h"
 
 namespace arsl {
 
@@ -16,7 +17,7 @@ struct HubFile {
 // Never uses the network.
 std::optional<HubFile> find_cached_hub_file(const std::string& repository, const std::string& name);
 
-// The cached file, or else a download of it from the main branch.
+// The cached file, or else a download of it from the main branch. A failure is a DownloadError.
 HubFile fetch_hub_file(const std::string& repository, const std::string& name);
 
 }  // namespace arsl
