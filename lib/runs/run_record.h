@@ -8,6 +8,7 @@
 #include "core/history.h"
 #include "core/labels.h"
 #include "core/tensor.h"
+#include "metrics/classification.h"
 
 namespace arsl {
 
@@ -57,7 +58,21 @@ void write_run(const fs::path& folder, const RunRecord& run);
 
 bool is_finished_run(const fs::path& folder);
 
-// Throws InputError if the folder is not a finished run.
+// Throws InputError if the folder is not a finished run. Only a 2-D view of `codes` is stored and read back.
 RunRecord read_run(const fs::path& folder);
+
+// What metrics.json alone tells, which is enough to compare runs.
+struct RunSummary {
+  RunRecord record;  // without predictions, history, codes or test files
+  size_t validation_pictures = 0;
+  double val_accuracy = 0;
+  Scores test;  // without per_class or confusion, as is other_test
+  std::optional<Scores> other_test;
+};
+
+RunSummary read_run_summary(const fs::path& folder);
+
+// The hash of the run's split. Runs compare only where theirs are equal.
+std::string split_of(const RunRecord& run);
 
 }  // namespace arsl

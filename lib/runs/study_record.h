@@ -44,10 +44,14 @@ struct StudyRecord {
 };
 
 void write_study(const fs::path& folder, const StudyRecord& study);
+bool is_study(const fs::path& folder);
 StudyRecord read_study(const fs::path& folder);
 
 // folder/runs/ID.
 fs::path run_folder(const fs::path& folder, const std::string& id);
+
+// The ids that its grids, votes and searches name, each once, in that order.
+std::vector<std::string> listed_runs(const StudyRecord& study);
 
 // The ids of the study's finished runs, each once, in its order.
 std::vector<std::string> finished_runs(const fs::path& folder, const StudyRecord& study);

@@ -1,0 +1,29 @@
+#include "runs/document.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+
+namespace arsl {
+
+void write_document(const fs::path& file, nlohmann::json document) {
+  document["format_version"] = results_format;
+  // A command line or a note can hold a file name that is not UTF-8, which must not cost a finished run.
+  write_file(file, document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+}
+
+void read_document(const fs::path& file, const std::function<void(const nlohmann::json&)>& use) {
+  try {
+    const auto document = nlohmann::json::parse(read_file(file));
+    const int version = document.at("format_version");
+    if (version != results_format) {
+      reject("{} has format version {}, and this arsl reads version {}", file.string(), version,
+             results_format);
+    }
+    use(document);
+  } catch (const nlohmann::json::exception& error) {
+    reject("{} is damaged, or was not written by arsl: {}", file.string(), error.what());
+  }
+}
+
+}  // namespace arsl
