@@ -28,6 +28,10 @@ struct Backbone {
   Graph graph() const;
   // Throws InputError naming the minimum.
   void check_size(int size) const;
+  // In order: "stem", "stage1", "stage2" and so on.
+  Names stages() const;
+  // Always the same seeded weights, with batch norm set so that activations neither vanish nor explode.
+  Network untrained() const;
 };
 
 std::span<const Backbone> backbones();
