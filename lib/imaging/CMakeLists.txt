@@ -1,1 +1,1 @@
-arsl_library(imaging opencv_imgcodecs PkgConfig::turbojpeg PkgConfig::heif PkgConfig::pango PUBLIC arsl_core opencv_core opencv_imgproc)
+arsl_library(imaging opencv_imgcodecs PkgConfig::jpeg PkgConfig::heif PkgConfig::pango PUBLIC arsl_core opencv_core opencv_imgproc)

@@ -13,12 +13,21 @@ namespace arsl {
 // size.
 cv::Mat decode_picture(std::string_view bytes, int needed_size = 0);
 
+struct DecodedPicture {
+  cv::Mat picture;
+  cv::Size full_size;  // upright, before any shrinking
+};
+
+// As decode_picture, for a caller that maps results back onto the original.
+DecodedPicture decode_with_size(std::string_view bytes, int needed_size);
+
 // As decode_picture, with the file's name in any error.
 cv::Mat read_picture(const fs::path& file, int needed_size = 0);
 
 // Whether the extension is a picture's, even of a format that cannot be read.
 bool has_picture_extension(const fs::path& file);
 
+// These take RGB, or one channel.
 std::string encode_png(const cv::Mat& picture);
 std::string encode_jpeg(const cv::Mat& picture, int quality);
 

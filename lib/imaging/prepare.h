@@ -28,6 +28,9 @@ struct PrepareOptions {
   bool operator==(const PrepareOptions&) const = default;
 };
 
+// Throws InputError, naming the field, for a value that is out of range.
+void check(const PrepareOptions& options);
+
 // Every field, for cache keys and model files. Reading rejects values that are out of range.
 void to_json(nlohmann::json& json, const PrepareOptions& options);
 void from_json(const nlohmann::json& json, PrepareOptions& options);
