@@ -1,0 +1,82 @@
+#include "engine/torch/torch_engine.h"
+
+#include <ATen/ops/empty.h>
+#include <c10/core/GradMode.h>
+#include <torch/cuda.h>
+#include <torch/version.h>
+
+#include "core/parallel.h"
+#include "engine/torch/torch_network.h"
+#include "graph/shapes.h"
+
+namespace arsl {
+namespace {
+
+constexpr int64_t cpu_batch_pixels = 16 * 128 * 128;
+constexpr int64_t gpu_batch_pixels = 256 * 128 * 128;
+
+at::Tensor per_channel(const std::array<float, 3>& values, at::Device device) {
+  return to_torch(Tensor({1, 3, 1, 1}, {values.begin(), values.end()}), device);
+}
+
+class TorchEngine : public Engine {
+ public:
+  TorchEngine(const Network& network, int size, const EngineOptions& options)
+      : network_(network, options),
+        size_(size),
+        batch_(std::max<int64_t>(1, (network_.device().is_cpu() ? cpu_batch_pixels : gpu_batch_pixels) / size / size)),
+        mean_(per_channel(network.graph.normalisation.mean, network_.device())),
+        deviation_(per_channel(network.graph.normalisation.deviation, network_.device())) {
+    const std::vector<Shape> shapes = infer_shapes(network.graph, size);
+    for (const NodeId output : network.graph.outputs) output_shapes_.push_back(shapes[output]);
+  }
+
+  std::vector<Tensor> run(const Pictures& pictures, Progress* progress) override {
+    const c10::NoGradGuard no_gradients;
+    std::vector<Tensor> outputs;
+    outputs.reserve(output_shapes_.size());
+    for (const Shape& shape : output_shapes_) outputs.emplace_back(dims_of(shape, pictures.count));
+    for (size_t first = 0; first < pictures.count; first += batch_) {
+      const size_t count = std::min(batch_, pictures.count - first);
+      const std::vector<at::Tensor> maps = network_.forward({load(pictures, first, count)});
+      for (size_t i = 0; i < maps.size(); ++i) {
+        std::ranges::copy(TorchNetwork::from_map(maps[i]).values, outputs[i].row(first).data());
+      }
+      if (progress != nullptr) progress->advance(count);
+    }
+    return outputs;
+  }
+
+ private:
+  static Dims dims_of(const Shape& shape, size_t count) {
+    const auto rows = static_cast<int64_t>(count);
+    return shape.pixels() == 1 ? Dims{rows, shape.channels} : Dims{rows, shape.height, shape.width, shape.channels};
+  }
+
+  at::Tensor load(const Pictures& pictures, size_t first, size_t count) const {
+    const at::Tensor bytes = at::empty({static_cast<int64_t>(count), size_, size_, 3}, at::kByte);
+    const size_t picture_bytes = size_ * size_ * 3;
+    auto* start = bytes.data_ptr<uint8_t>();
+    parallel_for(count, [&](size_t i) { pictures.read(first + i, {start + i * picture_bytes, picture_bytes}); });
+    return bytes.to(network_.device()).permute({0, 3, 1, 2}).to(at::kFloat).div_(255).sub_(mean_).div_(deviation_);
+  }
+
+  TorchNetwork network_;
+  int64_t size_;
+  size_t batch_;
+  at::Tensor mean_;
+  at::Tensor deviation_;
+  std::vector<Shape> output_shapes_;
+};
+
+}  // namespace
+
+int cuda_device_count() { return torch::cuda::device_count(); }
+
+std::string libtorch_version() { return TORCH_VERSION; }
+
+std::unique_ptr<Engine> make_torch_engine(const Network& network, int size, const EngineOptions& options) {
+  return std::make_unique<TorchEngine>(network, size, options);
+}
+
+}  // namespace arsl

@@ -1,0 +1,199 @@
+#include "engine/torch/torch_network.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/ops/avg_pool2d.h>
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/hardtanh.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/max_pool2d.h>
+#include <ATen/ops/ones_like.h>
+#include <ATen/ops/silu.h>
+
+#include "core/parallel.h"
+#include "graph/dropout.h"
+#include "graph/parameters.h"
+#include "graph/shapes.h"
+#include "graph/surgery.h"
+
+namespace arsl {
+namespace {
+
+constexpr double batch_norm_momentum = 0.1;  // PyTorch's
+
+at::Tensor view_of(const Tensor& tensor) {
+  return at::from_blob(const_cast<float*>(tensor.values.data()), tensor.shape, at::kFloat);
+}
+
+at::Tensor pad(const at::Tensor& x, const Border& border, double value = 0) {
+  return at::constant_pad_nd(x, {border.left, border.right, border.top, border.bottom}, value);
+}
+
+// LibTorch pads evenly, so uneven padding is put on the map beforehand.
+struct Padded {
+  at::Tensor map;
+  std::array<int64_t, 2> rest;
+};
+
+Padded pad_for(const at::Tensor& x, const Window& window, double value = 0) {
+  const Border border = padding_of(window, static_cast<int>(x.size(2)), static_cast<int>(x.size(3)));
+  if (border.top == border.bottom && border.left == border.right) return {x, {border.top, border.left}};
+  return {pad(x, border, value), {0, 0}};
+}
+
+at::Tensor max_pool(const at::Tensor& x, const Window& window) {
+  const Padded padded = pad_for(x, window, -INFINITY);
+  return at::max_pool2d(padded.map, {window.height, window.width}, window.stride, padded.rest);
+}
+
+at::Tensor avg_pool(const at::Tensor& x, const Window& window, bool counts_padding) {
+  const auto mean = [&](const at::Tensor& map) {
+    const Padded padded = pad_for(map, window);
+    return at::avg_pool2d(padded.map, {window.height, window.width}, window.stride, padded.rest);
+  };
+  return counts_padding ? mean(x) : mean(x) / mean(at::ones_like(x.slice(0, 0, 1).slice(1, 0, 1)));
+}
+
+at::Tensor activate(at::Tensor x, Activation kind, bool in_place) {
+  switch (kind) {
+    case Activation::relu:
+      return in_place ? x.relu_() : x.relu();
+    case Activation::relu6:
+      return at::hardtanh(x, 0, 6);
+    case Activation::silu:
+      return at::silu(x);
+    case Activation::sigmoid:
+      return x.sigmoid();
+    case Activation::none:
+      break;
+  }
+  return x;
+}
+
+at::Tensor drop(const at::Tensor& x, float rate, const Random& random) {
+  Tensor mask({x.size(0), x.size(1), 1, 1});
+  draw_dropout_mask(mask.values, rate, random);
+  return x * to_torch(mask, x.device()).to(x.scalar_type());
+}
+
+}  // namespace
+
+at::Tensor to_torch(const Tensor& tensor, at::Device device) {
+  return view_of(tensor).to(device, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
+}
+
+Tensor from_torch(const at::Tensor& tensor) {
+  Tensor result(tensor.sizes().vec());
+  view_of(result).copy_(tensor.detach());
+  return result;
+}
+
+TorchNetwork::TorchNetwork(const Network& network, const EngineOptions& options)
+    : graph_(network.graph),
+      device_(options.device),
+      type_(options.precision == Precision::bf16 ? at::kBFloat16 : at::kFloat),
+      readers_(count_readers(graph_)) {
+  at::set_num_threads(thread_count());
+  at::globalContext().setAllowTF32CuDNN(false);
+  at::globalContext().setDeterministicCuDNN(true);
+  for (const Parameter& parameter : parameters_of(graph_)) {
+    const at::Tensor value = to_torch(network.weights.at(parameter.name), device_);
+    parameters_[parameter.name] = value.dim() == 4 ? value.contiguous(at::MemoryFormat::ChannelsLast) : value;
+  }
+}
+
+at::Tensor TorchNetwork::to_map(const Tensor& tensor) const {
+  const at::Tensor values = to_torch(tensor, device_);
+  return (values.dim() == 2 ? values.unsqueeze(1).unsqueeze(1) : values).permute({0, 3, 1, 2});
+}
+
+Tensor TorchNetwork::from_map(const at::Tensor& map) {
+  return from_torch(map.size(2) * map.size(3) == 1 ? map.flatten(1) : map.permute({0, 2, 3, 1}));
+}
+
+at::Tensor TorchNetwork::parameter(const Node& node, const char* suffix) const {
+  return parameters_.at(node.name + suffix);
+}
+
+at::Tensor TorchNetwork::product(const Node& node, const at::Tensor& x) const {
+  const at::Tensor weight = parameter(node, ".weight").to(type_);
+  const auto bias = node.bias ? std::optional(parameter(node, ".bias").to(type_)) : std::nullopt;
+  if (node.op == Op::dense) return at::linear(x.flatten(1), weight, bias).unsqueeze(2).unsqueeze(3);
+  const Padded padded = pad_for(x, node.window);
+  return at::conv2d(padded.map, weight, bias, node.window.stride, at::IntArrayRef(padded.rest), 1, node.groups);
+}
+
+at::Tensor TorchNetwork::batch_norm(const Node& node, const at::Tensor& x, bool training) const {
+  const bool has_spread = x.numel() > x.size(1);
+  return at::batch_norm(x, parameter(node, ".weight"), parameter(node, ".bias"), parameter(node, ".running_mean"),
+                        parameter(node, ".running_var"), training && has_spread, batch_norm_momentum, node.epsilon,
+                        /*cudnn_enabled=*/true);
+}
+
+// The gradients of these three operations do not need their outputs.
+bool TorchNetwork::may_overwrite_input(NodeId id) const {
+  const NodeId input = graph_.nodes[id].inputs.front();
+  const Op op = graph_.nodes[input].op;
+  return readers_[input] == 1 && (op == Op::conv || op == Op::batch_norm || op == Op::add);
+}
+
+at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values, const Random* training) const {
+  const Node& node = graph_.nodes[id];
+  const at::Tensor& x = values[node.inputs.front()];
+  switch (node.op) {
+    case Op::conv:
+    case Op::dense:
+      return product(node, x);
+    case Op::batch_norm:
+      return batch_norm(node, x, training != nullptr);
+    case Op::activation:
+      return activate(x, node.activation, may_overwrite_input(id));
+    case Op::add:
+      return may_overwrite_input(id) ? x.add_(values[node.inputs[1]], node.scale)
+                                     : x.add(values[node.inputs[1]], node.scale);
+    case Op::multiply:
+      return x * values[node.inputs[1]];
+    case Op::concat: {
+      std::vector<at::Tensor> parts;
+      parts.reserve(node.inputs.size());
+      for (const NodeId input : node.inputs) parts.push_back(values[input]);
+      return at::cat(parts, 1);
+    }
+    case Op::max_pool:
+      return max_pool(x, node.window);
+    case Op::avg_pool:
+      return avg_pool(x, node.window, node.counts_padding);
+    case Op::global_pool:
+      return x.mean({2, 3}, /*keepdim=*/true);
+    case Op::pad:
+      return pad(x, node.border);
+    case Op::dropout:
+      return training != nullptr ? drop(x, node.rate, training->derive(id)) : x;
+    case Op::input:
+      break;
+  }
+  return x;
+}
+
+std::vector<at::Tensor> TorchNetwork::forward(const std::vector<at::Tensor>& inputs, const Random* training) const {
+  std::vector<at::Tensor> values(graph_.nodes.size());
+  std::vector<int> unread = readers_;
+  auto next_input = inputs.begin();
+  for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+    const Node& node = graph_.nodes[id];
+    values[id] = node.op == Op::input ? (next_input++)->to(type_) : apply(id, values, training);
+    for (const NodeId input : node.inputs) {
+      if (--unread[input] == 0) values[input].reset();
+    }
+  }
+  std::vector<at::Tensor> outputs;
+  outputs.reserve(graph_.outputs.size());
+  for (const NodeId output : graph_.outputs) outputs.push_back(values[output].to(at::kFloat));
+  return outputs;
+}
+
+}  // namespace arsl
