@@ -1,0 +1,40 @@
+// Figures as inline SVG.
+#pragma once
+
+#include "core/labels.h"
+#include "metrics/classification.h"
+#include "metrics/curves.h"
+#include "report/html.h"
+
+namespace arsl {
+
+struct Series {
+  // Only a line is named in the legend. Dots carry their name at their middle, and the others show it on
+  // hover.
+  enum class Style { line, faint, grey, dots };
+
+  std::string name;
+  std::vector<Point> points;
+  size_t colour = 0;
+  Style style = Style::line;
+};
+
+struct Plot {
+  std::string title;
+  std::string x_name;
+  std::string y_name;
+  std::vector<Series> series;    // later ones are drawn on top
+  bool whole_x = false;          // x counts epochs or trials
+  bool unit_square = false;      // both axes run from 0 to 1, rather than fitting the points
+  std::optional<double> marker;  // a dashed line at this x
+};
+
+// Nothing if there are no points. Lines are thinned to what the eye can tell apart.
+Html draw_plot(const Plot& plot);
+
+Html draw_confusion(const Confusion& confusion, const std::vector<Class>& classes);
+
+// The name and the letter as plain text, each isolated so that it keeps its own direction.
+std::string class_caption(const Class& label);
+
+}  // namespace arsl

@@ -1,0 +1,114 @@
+#include <fmt/ranges.h>
+
+#include "report/score_tables.h"
+#include "report/sections.h"
+
+namespace arsl {
+namespace {
+
+constexpr size_t most_column_pairs = 6;
+constexpr size_t few_rows = 16;
+constexpr auto head_key = "head.type";
+
+// The first key goes down the side, and the others across for as long as the table stays readable. The head
+// goes across first and innermost, so that the heads are neighbours.
+Table pivot(const Runs& runs, Texts side) {
+  Texts across;
+  if (std::erase(side, head_key) > 0) across.emplace_back(head_key);
+  while (side.size() > 1) {
+    Texts wider = across;
+    wider.insert(wider.begin(), side.back());
+    if (group_by_keys(runs, wider).size() > most_column_pairs) break;
+    across = wider;
+    side.pop_back();
+  }
+  return pivot_table(runs, side, across);
+}
+
+// For each value of the first key, each head with the other settings that validate best.
+std::optional<Table> best_of_each_head(const Runs& runs, Texts keys) {
+  if (std::erase(keys, head_key) == 0 || keys.size() < 2 || group_by_split(runs).size() != 1)
+    return std::nullopt;
+  Runs best;
+  for (const Runs& rivals : group_by_keys(runs, {keys.front(), head_key})) {
+    best.push_back(finished(rivals).empty() ? rivals.front() : best_by_validation(rivals));
+  }
+  Table table = pivot_table(best, {keys.front()}, {head_key});
+  table.caption = fmt::format("Accuracy, %, of each head with the {} that validate best.",
+                              fmt::join(keys.begin() + 1, keys.end(), " and "));
+  return table;
+}
+
+void add_score_tables(Section& section, const Texts& headings, const std::vector<Entrant>& entrants) {
+  section.tables.push_back(scores_table(headings, entrants));
+  section.tables.push_back(rates_and_cost_table(headings, entrants));
+}
+
+// A grid that only repeats one experiment: each run, and their mean.
+void add_repeats(Section& section, const Runs& runs, const Texts& repeat_keys) {
+  std::vector<Entrant> entrants;
+  if (runs.size() <= few_rows) {
+    for (const ReportedRun* run : runs) {
+      entrants.push_back({{describe_settings(*run, repeat_keys)}, {run}});
+    }
+  }
+  if (runs.size() > 1) entrants.push_back({{"Mean"}, runs, true});
+  add_score_tables(section, {"Run"}, entrants);
+}
+
+void add_comparison(Section& section, const Runs& runs, const Texts& keys, bool repeated) {
+  if (const auto heads = repeated ? std::nullopt : best_of_each_head(runs, keys))
+    section.tables.push_back(*heads);
+  if (keys.size() > 1) section.tables.push_back(pivot(runs, keys));
+  std::vector<Entrant> entrants;
+  for (const Runs& group : group_by_keys(runs, keys))
+    entrants.push_back({group.front()->values(keys), group});
+  if (keys.size() == 1 || entrants.size() <= few_rows) add_score_tables(section, keys, entrants);
+}
+
+// For runs that no key tells apart, as when the same config ran before and after the pictures changed.
+void add_runs_by_name(Section& section, const Runs& runs) {
+  std::vector<Entrant> entrants;
+  for (const ReportedRun* run : runs) entrants.push_back({{run->name}, {run}});
+  add_score_tables(section, {"Run"}, entrants);
+}
+
+std::string splits_note(const Runs& runs) {
+  Texts splits;
+  for (const Runs& split : group_by_split(runs)) add_once(splits, describe_split(*split.front()));
+  return fmt::format("{} on {}.", count_of(runs.size(), "run"), fmt::join(splits, "; "));
+}
+
+}  // namespace
+
+Section grid_section(const ReportedStudy& study, const Grid& grid) {
+  const std::string by_keys =
+      grid.keys.empty() ? "Results" : fmt::format("By {}", fmt::join(grid.keys, " and "));
+  Section section{study.prefix + (grid.title.empty() ? by_keys : grid.title)};
+  Runs runs = study.find(grid.runs);
+  // A run that has neither finished nor failed has left no settings to place it by.
+  const size_t waiting =
+      std::erase_if(runs, [](const ReportedRun* run) { return !run->summary && run->settings.empty(); });
+  if (!finished(runs).empty()) section.notes.push_back(splits_note(runs));
+  if (waiting > 0)
+    section.notes.push_back(fmt::format("Not finished, and left out: {}.", count_of(waiting, "run")));
+  if (runs.empty()) return section;
+
+  Texts keys;
+  Texts repeat_keys;
+  for (const std::string& key : grid.keys) (is_repeat_key(key) ? repeat_keys : keys).push_back(key);
+  if (!repeat_keys.empty()) {
+    section.notes.push_back(
+        fmt::format("± is the standard deviation over {}.", fmt::join(repeat_keys, " and ")));
+  }
+  if (group_by_keys(runs, grid.keys).size() < runs.size() || grid.keys.empty()) {
+    add_runs_by_name(section, runs);
+  } else if (keys.empty()) {
+    add_repeats(section, runs, repeat_keys);
+  } else {
+    add_comparison(section, runs, keys, !repeat_keys.empty());
+  }
+  return section;
+}
+
+}  // namespace arsl

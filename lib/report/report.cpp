@@ -1,0 +1,150 @@
+#include "report/report.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "core/parallel.h"
+#include "report/page.h"
+#include "report/run_details.h"
+#include "report/sections.h"
+#include "report/summary.h"
+
+namespace arsl {
+namespace {
+
+// Past this many splits, the answer is a table.
+constexpr size_t most_answer_cards = 4;
+
+std::string title_of(const Results& results) {
+  Texts titles;
+  for (const ReportedStudy& study : results.studies) {
+    add_once(titles, study.record.title.empty() ? study.record.name : study.record.title);
+  }
+  return fmt::to_string(fmt::join(titles, "; "));
+}
+
+// The studies' notes and the runs', each once, and the warnings that follow from the settings.
+Texts notes_of(const Results& results) {
+  Texts notes;
+  std::set<std::string> seen;
+  const auto add = [&](const std::string& note) {
+    if (seen.insert(note).second) notes.push_back(note);
+  };
+  for (const ReportedStudy& study : results.studies) {
+    for (const std::string& note : study.record.notes) add(study.prefix + note);
+  }
+  for (const ReportedRun& run : results.runs) {
+    if (!run.summary) continue;
+    std::ranges::for_each(run.summary->record.notes, add);
+    if (run.setting("split.method") == "random") {
+      add("A random split can put near-identical frames on both sides, so its accuracy can be well above "
+          "that on "
+          "new signers.");
+    }
+    if (run.random_weights) {
+      add("Figures marked \"random weights\" come from a backbone that was not pretrained, and say nothing "
+          "about "
+          "the pretrained one.");
+    }
+  }
+  return notes;
+}
+
+std::vector<Section> comparisons_of(const Results& results) {
+  std::vector<Section> sections;
+  for (const ReportedStudy& study : results.studies) {
+    std::ranges::move(vote_sections(study), std::back_inserter(sections));
+    std::ranges::move(search_sections(study), std::back_inserter(sections));
+    for (const Grid& grid : study.record.grids) sections.push_back(grid_section(study, grid));
+  }
+  if (const auto failures = failure_section(results)) sections.push_back(*failures);
+  return sections;
+}
+
+Html caveat_of(const ReportedRun& run) { return run.random_weights ? markup("random weights") : Html(); }
+
+PageAnswer answer_card(const ReportedRun& run, const Results& results) {
+  const RunSummary& summary = *run.summary;
+  return {.split = isolated(name_split(run, results)),
+          .settings = isolated(name_run(run, results)),
+          .anchor = markup("{}", run.anchor),
+          .test_accuracy = markup("{}%", percent(summary.test.accuracy)),
+          .figures = markup("Validation {}%, macro F1 {}%. {} in {} classes.", percent(summary.val_accuracy),
+                            percent(summary.test.macro.f1), count_of(summary.test.pictures, "test picture"),
+                            summary.record.classes.size()),
+          .caveat = caveat_of(run)};
+}
+
+PageRun page_run(const ReportedRun& run, const Results& results, Thumbnails& thumbnails) {
+  return {.anchor = markup("{}", run.anchor),
+          .settings = isolated(name_run(run, results)),
+          .split = isolated(name_split(run, results)),
+          .name = isolated(run.name),
+          .figures = markup("val. {} · test <b>{}</b>", percent(run.summary->val_accuracy),
+                            percent(run.summary->test.accuracy)),
+          .caveat = caveat_of(run),
+          .body = run_details(run, thumbnails),
+          .best = std::ranges::count(results.best, &run) > 0};
+}
+
+void add_runs(Page& page, const Results& results) {
+  Runs detailed;
+  size_t done = 0;
+  for (const ReportedRun& run : results.runs) {
+    if (!run.anchor.empty()) detailed.push_back(&run);
+    if (run.summary) ++done;
+  }
+  page.subtitle = markup("{} of {} finished", with_commas(done), count_of(results.runs.size(), "run"));
+  if (detailed.size() < done) {
+    page.runs_note = paragraph(fmt::format(
+        "Only the best {} of the {} runs are shown here. For any other, give its folder to arsl report.",
+        detailed.size(), with_commas(done)));
+  }
+  Thumbnails thumbnails;
+  page.runs.resize(detailed.size());
+  parallel_for(detailed.size(),
+               [&](size_t i) { page.runs[i] = page_run(*detailed[i], results, thumbnails); });
+  page.thumbnails = thumbnails.definitions();
+}
+
+Page page_of(const Results& results, const Section& lead, const Section& answer,
+             const std::vector<Section>& comparisons) {
+  Page page{.title = markup("{}", lead.title), .notes = to_html(lead)};
+  for (const ReportedStudy& study : results.studies) {
+    if (!study.record.command.empty()) page.commands.push_back(markup("{}", study.record.command));
+  }
+  const auto add = [&](const Section& section) {
+    page.sections.push_back({isolated(section.title), to_html(section)});
+  };
+  if (results.best.empty() || results.best.size() > most_answer_cards) {
+    add(answer);
+  } else {
+    for (const ReportedRun* run : results.best) page.answers.push_back(answer_card(*run, results));
+  }
+  std::ranges::for_each(comparisons, add);
+  add_runs(page, results);
+  return page;
+}
+
+}  // namespace
+
+std::string write_report(const std::vector<fs::path>& folders, const fs::path& out) {
+  const Results results(folders);
+  const Section lead{title_of(results), notes_of(results)};
+  const Section answer = answer_section(results);
+  const std::vector<Section> comparisons = comparisons_of(results);
+  // The page reads every file, so a damaged one stops the report before anything is replaced.
+  write_file(out / "report.html", render_page(page_of(results, lead, answer, comparisons)));
+  write_summaries(results, out);
+
+  // On a terminal the last lines are the ones in view.
+  std::string text = to_text(lead);
+  for (const Section& section : comparisons) text += to_text(section);
+  text += to_text(answer);
+  if (text.find('*') != std::string::npos) text += "* the best by validation, among runs on the same split\n";
+  write_file(out / "summary.txt", text);
+  return text;
+}
+
+}  // namespace arsl

@@ -1,0 +1,230 @@
+#include "report/results.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "core/error.h"
+#include "core/parallel.h"
+
+namespace arsl {
+namespace {
+
+// A section is about 50 kB, so these keep the page quick to open whatever the sweep's size.
+constexpr size_t most_detailed_runs = 100;
+constexpr size_t detailed_runs_a_grid = 5;
+
+void load(ReportedRun& run) {
+  run.summary = read_run_summary(run.folder);
+  run.settings = std::move(run.summary->record.settings);
+  run.status = "finished";
+  run.random_weights = run.setting("weights") == "random";
+}
+
+void settle_votes(ReportedStudy& study) {
+  for (const auto& [id, vote] : study.runs) {
+    if (!vote->is_vote()) continue;
+    const Runs members = finished(study.find(vote->summary->record.members));
+    for (const std::string& key : differing_keys(members)) vote->settings.erase(key);
+    for (const ReportedRun* member : members) vote->random_weights |= member->random_weights;
+  }
+}
+
+// Its own name, or its whole path if another folder took that.
+std::string distinct_name(const std::string& name, const fs::path& folder, std::set<std::string>& taken) {
+  return taken.insert(name).second ? name : folder.string();
+}
+
+Texts swept_keys_of(const std::vector<ReportedStudy>& studies) {
+  Texts keys;
+  for (const ReportedStudy& study : studies) {
+    for (const Grid& grid : study.record.grids) {
+      for (const std::string& key : grid.keys) add_once(keys, key);
+    }
+    for (const SearchRecord& search : study.record.searches) {
+      for (const std::string& key : search.keys) add_once(keys, key);
+    }
+    if (!study.record.votes.empty()) add_once(keys, "vote");
+  }
+  return keys;
+}
+
+// The best few of each split in the grid, in turns, since validation accuracies compare only within a split.
+Runs leaders_of(const Runs& grid) {
+  std::vector<Runs> splits = group_by_split(grid);
+  Runs leaders;
+  for (size_t turn = 0; turn < detailed_runs_a_grid; ++turn) {
+    for (Runs& rest : splits) {
+      if (rest.empty() || leaders.size() == detailed_runs_a_grid) continue;
+      leaders.push_back(best_by_validation(rest));
+      std::erase(rest, leaders.back());
+    }
+  }
+  return leaders;
+}
+
+Runs runs_worth_detail(const Results& results) {
+  Runs chosen = results.best;
+  for (const ReportedStudy& study : results.studies) {
+    Texts ids = study.record.votes;
+    for (const SearchRecord& search : study.record.searches) ids.push_back(search.run);
+    std::ranges::copy(finished(study.find(ids)), std::back_inserter(chosen));
+    for (const Grid& grid : study.record.grids) {
+      std::ranges::copy(leaders_of(study.find(grid.runs)), std::back_inserter(chosen));
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::string ReportedRun::setting(const std::string& key) const {
+  const auto found = settings.find(key);
+  return found == settings.end() ? "" : found->second;
+}
+
+Texts ReportedRun::values(const Texts& keys) const {
+  Texts texts;
+  for (const std::string& key : keys) texts.push_back(setting(key));
+  return texts;
+}
+
+Runs ReportedStudy::find(const Texts& ids) const {
+  Runs found;
+  for (const std::string& id : ids) {
+    if (runs.contains(id)) found.push_back(runs.at(id));
+  }
+  return found;
+}
+
+Results::Results(const std::vector<fs::path>& folders) {
+  std::vector<fs::path> study_folders;
+  std::vector<fs::path> run_folders;
+  std::set<fs::path> seen;
+  for (const fs::path& folder : folders) {
+    if (!is_study(folder) && !is_finished_run(folder)) {
+      reject("{} is neither a results folder (with study.json) nor a finished run (with metrics.json)",
+             folder.string());
+    }
+    const fs::path whole = fs::canonical(folder);
+    if (seen.insert(whole).second) (is_study(whole) ? study_folders : run_folders).push_back(whole);
+  }
+  std::set<std::string> names;
+  for (const fs::path& folder : study_folders) {
+    add_study(folder, seen.size() == 1 ? "" : distinct_name(folder.filename(), folder, names) + ": ");
+  }
+  if (!run_folders.empty()) add_run_folders(run_folders);
+  swept_keys = swept_keys_of(studies);
+  choose_detailed_runs();
+}
+
+void Results::add_study(const fs::path& folder, const std::string& prefix) {
+  ReportedStudy& study = studies.emplace_back(ReportedStudy{read_study(folder), prefix});
+  const auto entry = [&](const std::string& id) -> ReportedRun& {
+    ReportedRun*& run = study.runs[id];
+    if (run == nullptr) {
+      run = &runs.emplace_back(
+          ReportedRun{.name = prefix + id, .folder = run_folder(folder, id), .status = "not finished"});
+    }
+    return *run;
+  };
+  for (const std::string& id : listed_runs(study.record)) entry(id);
+  for (const FailedRun& failure : study.record.failures) {
+    ReportedRun& run = entry(failure.id);
+    run.settings = failure.settings;
+    run.status = failure.summary;
+    run.reason = failure.reason;
+  }
+  const Texts ids = finished_runs(folder, study.record);
+  parallel_for(ids.size(), [&](size_t i) { load(*study.runs.at(ids[i])); });
+  settle_votes(study);
+}
+
+void Results::add_run_folders(const std::vector<fs::path>& folders) {
+  ReportedStudy& study = studies.emplace_back();
+  Grid grid{.title = "Runs"};
+  std::set<std::string> ids;
+  for (const fs::path& folder : folders) {
+    ReportedRun& run = runs.emplace_back(ReportedRun{.folder = folder});
+    load(run);
+    run.name = distinct_name(run.summary->record.id, folder, ids);
+    study.runs[run.name] = &run;
+    (run.is_vote() ? study.record.votes : grid.runs).push_back(run.name);
+  }
+  study.record.name = folders.size() == 1 ? runs.back().name : fmt::format("{} runs", folders.size());
+  grid.keys = differing_keys(study.find(grid.runs));
+  if (!grid.runs.empty()) study.record.grids = {grid};
+  settle_votes(study);
+}
+
+void Results::choose_detailed_runs() {
+  Runs all;
+  for (const ReportedRun& run : runs) all.push_back(&run);
+  all = finished(all);
+  for (const Runs& split : group_by_split(all)) best.push_back(best_by_validation(split));
+  std::set<const ReportedRun*> detailed;
+  for (const ReportedRun* run : all.size() <= most_detailed_runs ? all : runs_worth_detail(*this)) {
+    if (detailed.size() < most_detailed_runs) detailed.insert(run);
+  }
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (detailed.contains(&runs[i])) runs[i].anchor = fmt::format("run-{}", i + 1);
+  }
+}
+
+std::vector<Runs> group_by_keys(const Runs& runs, const Texts& keys) {
+  return group_by(runs, [&](const ReportedRun* run) { return run->values(keys); });
+}
+
+std::vector<Runs> group_by_split(const Runs& runs) {
+  return group_by(finished(runs), [](const ReportedRun* run) { return split_of(run->summary->record); });
+}
+
+Runs finished(Runs runs) {
+  std::erase_if(runs, [](const ReportedRun* run) { return !run->summary; });
+  return runs;
+}
+
+const ReportedRun* best_by_validation(const Runs& runs) {
+  return std::ranges::max(finished(runs), {},
+                          [](const ReportedRun* run) { return run->summary->val_accuracy; });
+}
+
+Texts differing_keys(const Runs& runs) {
+  std::set<std::string> keys;
+  for (const ReportedRun* run : runs) {
+    for (const auto& [key, value] : run->settings) {
+      if (value != runs.front()->setting(key)) keys.insert(key);
+    }
+    for (const auto& [key, value] : runs.front()->settings) {
+      if (value != run->setting(key)) keys.insert(key);
+    }
+  }
+  return {keys.begin(), keys.end()};
+}
+
+bool is_repeat_key(const std::string& key) {
+  return key == "split.fold" || key == "split.seed" || key == "seed";
+}
+
+std::string describe_settings(const ReportedRun& run, const Texts& keys) {
+  Texts parts;
+  for (const std::string& key : keys) {
+    const std::string value = run.setting(key);
+    if (value.empty()) continue;
+    if (key == "vote") {
+      if (run.is_vote()) parts.insert(parts.begin(), value + " vote");
+    } else {
+      parts.push_back(key == "backbone" ? value : key + ' ' + value);
+    }
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string describe_split(const ReportedRun& run) {
+  Texts words = {run.summary->record.dataset + ',', run.setting("split.method"), "split",
+                 run.setting("split.ratio")};
+  std::erase(words, "");
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+}  // namespace arsl

@@ -1,0 +1,93 @@
+// The runs that a report covers, gathered from results folders and run folders.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include "runs/study_record.h"
+
+namespace arsl {
+
+using Texts = std::vector<std::string>;
+
+struct ReportedRun {
+  std::string name;  // its id, after its study's name if there are several studies
+  fs::path folder;
+  std::map<std::string, std::string> settings;  // of a vote, only those that its members share
+  std::optional<RunSummary> summary;            // if it finished
+  std::string status;                           // "finished", "not finished", or the failure's summary
+  std::string reason;                           // of the failure
+  bool random_weights = false;
+  std::string anchor;  // set if the page has a section on it
+
+  // Empty if the run has no such key.
+  std::string setting(const std::string& key) const;
+  Texts values(const Texts& keys) const;
+  bool is_vote() const { return summary && !summary->record.members.empty(); }
+};
+
+using Runs = std::vector<const ReportedRun*>;
+
+struct ReportedStudy {
+  StudyRecord record;
+  std::string prefix;                        // for titles, where there are several studies
+  std::map<std::string, ReportedRun*> runs;  // by id
+
+  // Those of the ids that the study has.
+  Runs find(const Texts& ids) const;
+};
+
+// Studies point into `runs`, so this is neither copied nor moved.
+class Results {
+ public:
+  // Run folders together count as one study, with a grid over the settings in which they differ.
+  explicit Results(const std::vector<fs::path>& folders);
+  Results(const Results&) = delete;
+  Results& operator=(const Results&) = delete;
+
+  std::deque<ReportedRun> runs;
+  std::vector<ReportedStudy> studies;
+  Texts swept_keys;
+  Runs best;  // by validation, for each split, in the order that the splits first appear
+
+ private:
+  void add_study(const fs::path& folder, const std::string& prefix);
+  void add_run_folders(const std::vector<fs::path>& folders);
+  void choose_detailed_runs();
+};
+
+// Items with equal keys, together. Groups and their items keep the order of first appearance.
+template <typename Item, typename Key>
+std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, const Key& key_of) {
+  std::map<std::invoke_result_t<Key, Item>, size_t> positions;
+  std::vector<std::vector<Item>> groups;
+  for (const Item& item : items) {
+    const auto [entry, is_new] = positions.emplace(key_of(item), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(item);
+  }
+  return groups;
+}
+
+std::vector<Runs> group_by_keys(const Runs& runs, const Texts& keys);
+// Of the finished runs.
+std::vector<Runs> group_by_split(const Runs& runs);
+
+Runs finished(Runs runs);
+// The first of the finished runs, of which there must be one, with the highest validation accuracy.
+const ReportedRun* best_by_validation(const Runs& runs);
+Texts differing_keys(const Runs& runs);
+
+// Whether runs that differ only in this key repeat one experiment.
+bool is_repeat_key(const std::string& key);
+
+// "vgg16, train.batch_size 64": the run's values for those keys that it has.
+std::string describe_settings(const ReportedRun& run, const Texts& keys);
+// "digits, random split 80:20". The run must have finished.
+std::string describe_split(const ReportedRun& run);
+
+inline void add_once(Texts& texts, const std::string& text) {
+  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
+}
+
+}  // namespace arsl

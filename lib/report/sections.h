@@ -1,0 +1,29 @@
+// The parts of the report that compare runs.
+#pragma once
+
+#include "report/results.h"
+#include "report/table.h"
+
+namespace arsl {
+
+// The best run of each split, chosen by validation.
+Section answer_section(const Results& results);
+
+Section grid_section(const ReportedStudy& study, const Grid& grid);
+
+// One for each committee: the same members, voting on one split or on each of its folds.
+std::vector<Section> vote_sections(const ReportedStudy& study);
+
+// One for each set of searched keys.
+std::vector<Section> search_sections(const ReportedStudy& study);
+
+// Each reason once, with the runs that it stopped. Nothing if none failed.
+std::optional<Section> failure_section(const Results& results);
+
+// "digits, random split 80:20", followed by whatever else tells it from the other splits in the results.
+std::string name_split(const ReportedRun& run, const Results& results);
+
+// What a run is called on the page: its swept settings, or else its name.
+std::string name_run(const ReportedRun& run, const Results& results);
+
+}  // namespace arsl

@@ -1,0 +1,110 @@
+#include "report/table.h"
+
+#include <array>
+
+#include "core/text.h"
+
+namespace arsl {
+namespace {
+
+Html cell_html(const Cell& cell, std::string_view tag) {
+  constexpr std::array<std::string_view, 4> classes = {"", " class=label", " class=best", " class=missing"};
+  Html content = isolated(cell.text);
+  if (!cell.anchor.empty()) content = markup("<a href=\"#{}\">{}</a>", cell.anchor, content);
+  if (!cell.note.empty()) content += markup(" <small>{}</small>", isolated(cell.note));
+  const std::string span = cell.span == 1 ? "" : fmt::format(" colspan={}", cell.span);
+  return markup("<{0}{1}{2}>{3}</{0}>", tag, classes.at(static_cast<size_t>(cell.style)), span, content);
+}
+
+Html rows_html(const std::vector<Row>& rows, std::string_view part, std::string_view tag) {
+  if (rows.empty()) return {};
+  Html html;
+  for (const Row& row : rows) {
+    Html cells;
+    for (const Cell& cell : row) cells += cell_html(cell, tag);
+    html += markup("<tr>{}</tr>\n", cells);
+  }
+  return markup("<{0}>{1}</{0}>", part, html);
+}
+
+// A name from a results folder must not move the cursor or start a line of its own.
+std::string printable(std::string text) {
+  for (char& letter : text) {
+    if (static_cast<unsigned char>(letter) < ' ') letter = ' ';
+  }
+  return text;
+}
+
+std::vector<std::string> row_text(const Row& row) {
+  std::vector<std::string> texts;
+  for (const Cell& cell : row) {
+    texts.push_back(printable(cell.text + (cell.style == Cell::Style::best ? "*" : "") +
+                              (cell.note.empty() ? "" : " (" + cell.note + ")")));
+    texts.resize(texts.size() + cell.span - 1);
+  }
+  while (!texts.empty() && texts.back().empty()) texts.pop_back();
+  return texts;
+}
+
+std::string table_text(const Table& table) {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto* part : {&table.head, &table.body, &table.foot}) {
+    for (const Row& row : *part) rows.push_back(row_text(row));
+  }
+  return printable(table.caption) + '\n' + format_columns(rows);
+}
+
+}  // namespace
+
+Cell label_cell(std::string text, std::string note) {
+  return {.text = std::move(text), .style = Cell::Style::label, .note = std::move(note)};
+}
+
+Row label_cells(const std::vector<std::string>& texts) {
+  Row row;
+  for (const std::string& text : texts) row.push_back(label_cell(text));
+  return row;
+}
+
+Row heading_row(const std::vector<std::string>& labels, const std::vector<std::string>& figures) {
+  Row row = label_cells(labels);
+  for (const std::string& figure : figures) row.push_back({figure});
+  return row;
+}
+
+void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
+
+std::string percent(double fraction) { return fmt::format("{:.2f}", 100 * fraction); }
+
+std::string with_commas(size_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::string count_of(size_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+Html to_html(const Table& table) {
+  return markup(
+      "<figure><figcaption dir=auto>{}</figcaption><div class=scroll><table>{}{}{}</table></div></figure>\n",
+      table.caption, rows_html(table.head, "thead", "th"), rows_html(table.body, "tbody", "td"),
+      rows_html(table.foot, "tfoot", "td"));
+}
+
+Html to_html(const Section& section) {
+  Html html;
+  for (const std::string& note : section.notes) html += paragraph(note);
+  html += section.figure;
+  for (const Table& table : section.tables) html += to_html(table);
+  return html;
+}
+
+std::string to_text(const Section& section) {
+  std::string text = fmt::format("== {} ==\n", printable(section.title));
+  for (const std::string& note : section.notes) text += printable(note) + '\n';
+  for (const Table& table : section.tables) text += '\n' + table_text(table);
+  return text + '\n';
+}
+
+}  // namespace arsl

@@ -1,0 +1,26 @@
+// Small copies of pictures, each stored in the page once however many runs show it.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "core/files.h"
+#include "report/html.h"
+
+namespace arsl {
+
+class Thumbnails {
+ public:
+  // Markup that shows the picture, or nothing if it can no longer be read. Safe to call from any thread.
+  std::optional<Html> show(const fs::path& file);
+
+  // What that markup refers to.
+  Html definitions() const;
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::string> jpegs_;  // by id, in base64; empty for a picture that cannot be read
+};
+
+}  // namespace arsl
