@@ -33,7 +33,11 @@ struct Dataset {
 // A name with a card, a folder, an archive or a label CSV. A missing one is an InputError with the remedy.
 Dataset open_dataset(const std::string& name_or_path);
 
+// For each class, the indices of its samples.
+std::vector<std::vector<size_t>> samples_by_class(const Dataset& dataset);
+
 // Several datasets as one. Paths start with their dataset's name. Classes that match become one.
+// A list of one gives that dataset unchanged.
 Dataset join_datasets(const std::vector<Dataset>& datasets);
 
 // For each of `classes`, its index in `known`: by letter where both give one, else by name.

@@ -22,9 +22,20 @@ class PreparedPictures {
   size_t hands_missed() const { return hands_missed_; }
 
  private:
+  // Where a picture lies in the store. A grey one keeps one channel.
+  struct Place {
+    uint64_t offset : 62 = 0;
+    uint64_t grey : 1 = 0;
+    uint64_t hand_missed : 1 = 0;
+  };
+  Prepared prepare_sample(size_t sample) const;
+  void write_store(const fs::path& path) const;
+  bool open_store(const fs::path& path);
+
   const ScannedDataset& dataset_;
   PrepareOptions options_;
   std::unique_ptr<File> store_;
+  std::vector<Place> places_;
   size_t hands_missed_ = 0;
 };
 

@@ -23,4 +23,7 @@ struct ScannedDataset : Dataset {
 // pictures are one InputError that lists them all.
 ScannedDataset scan_dataset(Dataset dataset, bool skip_bad);
 
+// The bytes of a sample's file. It is an InputError if they are no longer those that were scanned.
+std::string read_scanned(const ScannedDataset& dataset, size_t sample);
+
 }  // namespace arsl

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <functional>
+
+#include "core/parallel.h"
+#include "core/progress.h"
+#include "core/text.h"
+#include "data/sources.h"
+#include "data/spelling.h"
+#include "imaging/decode.h"
+
+namespace arsl {
+namespace {
+
+struct Folder {
+  fs::path path;
+  std::vector<fs::path> pictures;
+  std::vector<fs::path> other_files;
+  std::vector<Folder> children;
+
+  std::string name() const { return path.filename(); }
+  bool is_empty() const { return pictures.empty() && other_files.empty() && children.empty(); }
+  bool has_nested_pictures() const { return std::ranges::any_of(children, &Folder::has_pictures); }
+  bool has_pictures() const { return !pictures.empty() || has_nested_pictures(); }
+};
+
+bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, lower_case(name)) != names.end();
+}
+
+// What file managers, archivers and notebooks leave behind.
+bool is_junk(std::string_view name) {
+  return name.starts_with('.') ||
+         is_among(name, {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "lost+found",
+                         "system volume information", "thumbs.db", "desktop.ini"});
+}
+
+bool is_document(const fs::path& file) {
+  return is_among(file.extension().string(), {".txt", ".md", ".csv", ".json", ".xml", ".yaml"}) ||
+         is_among(file.stem().string(), {"readme", "license", "licence"});
+}
+
+bool is_label_table(const fs::path& file) { return lower_case(file.filename().string()) == "labels.csv"; }
+
+// What a repository keeps beside the folder of its dataset.
+bool is_side_folder(const Folder& folder) {
+  if (!folder.has_pictures()) return !folder.is_empty();
+  return !folder.has_nested_pictures() && is_among(folder.name(), {"examples", "samples", "docs", "assets"});
+}
+
+void reject_loop(const fs::path& link) {
+  for (fs::path above = link.parent_path(); above.has_relative_path(); above = above.parent_path()) {
+    if (fs::equivalent(above, link)) reject("{} is a link to a folder that holds it", link.string());
+  }
+}
+
+void list(Folder& folder) {
+  std::error_code error;
+  fs::directory_iterator entries(folder.path, error);
+  if (error) reject("cannot read {}: {}", folder.path.string(), error.message());
+  for (const fs::directory_entry& entry : entries) {
+    const std::string_view path = entry.path().native();
+    if (is_junk(path.substr(path.rfind('/') + 1))) continue;
+    if (entry.is_directory(error)) {
+      if (entry.is_symlink()) reject_loop(entry.path());
+      folder.children.push_back({.path = entry.path()});
+    } else {
+      (has_picture_extension(entry.path()) ? folder.pictures : folder.other_files).push_back(entry.path());
+    }
+  }
+  std::ranges::sort(folder.children, {}, &Folder::path);
+}
+
+void list_tree(Folder& folder) {
+  list(folder);
+  parallel_for(folder.children.size(), [&](size_t index) { list_tree(folder.children[index]); });
+}
+
+// The one child that holds the whole dataset, if there is such a child.
+Folder* wrapped_by(Folder& folder) {
+  if (std::ranges::count_if(folder.children, std::not_fn(is_side_folder)) != 1) return nullptr;
+  Folder& inner = *std::ranges::find_if_not(folder.children, is_side_folder);
+  const bool has_table = std::ranges::any_of(inner.other_files, is_label_table);
+  return inner.has_nested_pictures() || has_table ? &inner : nullptr;
+}
+
+std::optional<CsvTable> label_table_in(const Folder& folder) {
+  for (const fs::path& file : folder.other_files) {
+    if (!is_label_table(file)) continue;
+    CsvTable table = read_csv(file);
+    if (table.find_column("path") && table.find_column("label")) return table;
+  }
+  return std::nullopt;
+}
+
+// Such as "train", "test_set" or "asl_alphabet_train".
+std::optional<Part> part_of(const Folder& folder) {
+  std::string name = folder.name();
+  std::ranges::replace_if(name, [](char mark) { return mark == '_' || mark == '-'; }, ' ');
+  for (const std::string& word : split(name, ' ')) {
+    if (const auto part = part_named(word)) return part;
+  }
+  return std::nullopt;
+}
+
+// "train" and "test" are also words that can be signed, so parts must not be outnumbered by other folders.
+bool is_divided_into_parts(const Folder& folder) {
+  int parts = 0;
+  int others = 0;
+  bool has_classes = false;
+  for (const Folder& child : folder.children) {
+    if (!child.has_pictures()) continue;
+    ++(part_of(child) ? parts : others);
+    has_classes |= part_of(child) && child.has_nested_pictures();
+  }
+  return has_classes && parts >= 2 && parts > others;
+}
+
+class Collector {
+ public:
+  explicit Collector(const Folder& root) : root_length_((root.path / "").native().size()) {}
+
+  void add_parts(Folder& folder) {
+    for (Folder& child : folder.children) {
+      if (!child.has_pictures()) continue;
+      const auto part = part_of(child);
+      if (!part) {
+        passed_over_.push_back(child.path);
+        continue;
+      }
+      Folder* inner = wrapped_by(child);  // Kaggle's train/train/
+      add_classes(inner != nullptr && part_of(*inner) ? *inner : child, part);
+    }
+  }
+
+  void add_classes(Folder& folder, std::optional<Part> part) {
+    if (!folder.has_nested_pictures()) {
+      reject(
+          "{} has no class folders with pictures in them; make one folder for each class, or give a CSV "
+          "with the columns path and label",
+          folder.path.string());
+    }
+    std::ranges::move(folder.pictures, std::back_inserter(passed_over_));
+    for (Folder& child : folder.children) add_pictures(child, part, samples_[class_name(child.name())]);
+  }
+
+  SamplesByClass finish() {
+    if (!passed_over_.empty()) {
+      notice(
+          fmt::format("left out as not a picture in a class: {}{}", std::ranges::min(passed_over_).string(),
+                      passed_over_.size() > 1 ? fmt::format(" and {} more", passed_over_.size() - 1) : ""));
+    }
+    return std::move(samples_);
+  }
+
+ private:
+  void add_pictures(Folder& folder, std::optional<Part> part, std::vector<Sample>& samples) {
+    for (fs::path& file : std::exchange(folder.pictures, {})) {
+      samples.push_back({.path = file.native().substr(root_length_), .file = std::move(file), .part = part});
+    }
+    std::ranges::remove_copy_if(folder.other_files, std::back_inserter(passed_over_), is_document);
+    for (Folder& child : folder.children)
+      add_pictures(child, part ? part : part_named(child.name()), samples);
+  }
+
+  size_t root_length_;
+  SamplesByClass samples_;
+  std::vector<fs::path> passed_over_;
+};
+
+SamplesByClass read_tree(Folder& folder) {
+  if (const auto table = label_table_in(folder)) return read_label_table(*table);
+  if (Folder* inner = wrapped_by(folder)) return read_tree(*inner);
+  Collector collector(folder);
+  if (is_divided_into_parts(folder)) {
+    collector.add_parts(folder);
+  } else {
+    collector.add_classes(folder, std::nullopt);
+  }
+  return collector.finish();
+}
+
+}  // namespace
+
+SamplesByClass read_class_folders(const fs::path& folder) {
+  Folder tree{.path = fs::canonical(folder)};
+  list_tree(tree);
+  return read_tree(tree);
+}
+
+}  // namespace arsl

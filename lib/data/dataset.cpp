@@ -1,0 +1,175 @@
+#include "data/dataset.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "data/sources.h"
+#include "data/spelling.h"
+
+namespace arsl {
+namespace {
+
+template <typename Item, typename Name>
+void sort_naturally(std::vector<Item>& items, Name name) {
+  std::vector<std::pair<std::string, size_t>> keys(items.size());
+  for (size_t i = 0; i < items.size(); ++i) keys[i] = {natural_key(items[i].*name), i};
+  std::ranges::sort(keys);
+  std::vector<Item> sorted;
+  sorted.reserve(items.size());
+  for (const auto& [key, index] : keys) sorted.push_back(std::move(items[index]));
+  items = std::move(sorted);
+}
+
+// Every form of alef has the same sign.
+std::string sign_of(const std::string& letter) {
+  return letter == "ا" || letter == "إ" || letter == "آ" ? "أ" : letter;
+}
+
+std::optional<int> find_class(const Class& wanted, const std::vector<Class>& known) {
+  const auto first = [&](const auto& matches) -> std::optional<int> {
+    const auto found = std::ranges::find_if(known, matches);
+    return found == known.end() ? std::nullopt : std::optional<int>(found - known.begin());
+  };
+  if (const auto same = first([&](const Class& other) { return other == wanted; })) return same;
+  if (!wanted.letter.empty()) {
+    if (const auto same = first([&](const Class& other) { return other.letter == wanted.letter; }))
+      return same;
+    if (const auto same =
+            first([&](const Class& other) { return sign_of(other.letter) == sign_of(wanted.letter); })) {
+      return same;
+    }
+  }
+  return first([&](const Class& other) {
+    return other.name == wanted.name && (other.letter.empty() || wanted.letter.empty());
+  });
+}
+
+// Adds the classes that `joined` lacks, and returns the joined name of each of the dataset's classes.
+std::vector<std::string> merge_classes(std::vector<Class>& joined, const Dataset& dataset,
+                                       const std::string& prefix) {
+  const std::vector<Class> earlier = joined;
+  std::vector<std::string> names;
+  for (Class each : dataset.classes) {
+    if (const auto found = find_class(each, earlier)) {
+      if (joined[*found].letter.empty()) joined[*found].letter = each.letter;
+      names.push_back(joined[*found].name);
+      continue;
+    }
+    if (std::ranges::find(joined, each.name, &Class::name) != joined.end())
+      each.name = prefix + "-" + each.name;
+    names.push_back(each.name);
+    joined.push_back(each);
+  }
+  return names;
+}
+
+// The datasets' names, numbered where two are the same.
+std::vector<std::string> distinct_names(const std::vector<Dataset>& datasets) {
+  std::vector<std::string> names;
+  std::set<fs::path> first_files;
+  for (const Dataset& dataset : datasets) {
+    if (!first_files.insert(dataset.samples.at(0).file).second)
+      reject("the dataset {} is given twice", dataset.name);
+    std::string name = dataset.name;
+    for (int copy = 2; std::ranges::find(names, name) != names.end(); ++copy) {
+      name = fmt::format("{}-{}", dataset.name, copy);
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Dataset assemble(std::string name, SamplesByClass samples) {
+  Dataset dataset{.name = std::move(name)};
+  std::vector<std::string> empty;
+  size_t total = 0;
+  for (const auto& [label, members] : samples) {
+    dataset.classes.push_back({label, letter_named(label)});
+    if (members.empty()) empty.push_back(label);
+    total += members.size();
+  }
+  if (!empty.empty()) {
+    reject("in {}, there are no pictures of the class '{}'; add some or remove its folder", dataset.name,
+           fmt::join(empty, "', '"));
+  }
+  sort_naturally(dataset.classes, &Class::name);
+  parallel_for(samples.size(),
+               [&](size_t label) { sort_naturally(samples.at(dataset.classes[label].name), &Sample::path); });
+  dataset.samples.reserve(total);
+  for (int label = 0; label < std::ssize(dataset.classes); ++label) {
+    for (Sample& sample : std::exchange(samples.at(dataset.classes[label].name), {})) {
+      sample.label = label;
+      dataset.samples.push_back(std::move(sample));
+    }
+  }
+  return dataset;
+}
+
+std::vector<std::vector<size_t>> samples_by_class(const Dataset& dataset) {
+  std::vector<std::vector<size_t>> members(dataset.classes.size());
+  for (size_t i = 0; i < dataset.samples.size(); ++i) members.at(dataset.samples[i].label).push_back(i);
+  return members;
+}
+
+Dataset join_datasets(const std::vector<Dataset>& datasets) {
+  if (datasets.empty()) reject("no dataset is given");
+  if (datasets.size() == 1) return datasets[0];
+  const std::vector<std::string> prefixes = distinct_names(datasets);
+  std::vector<Class> classes;
+  std::vector<std::string> notes;
+  SamplesByClass samples;
+  for (size_t i = 0; i < datasets.size(); ++i) {
+    const std::vector<std::string> names = merge_classes(classes, datasets[i], prefixes[i]);
+    for (Sample sample : datasets[i].samples) {
+      sample.path = prefixes[i] + "/" + sample.path;
+      if (!sample.signer.empty()) sample.signer = prefixes[i] + "/" + sample.signer;
+      samples[names[sample.label]].push_back(std::move(sample));
+    }
+    if (!datasets[i].note.empty()) notes.push_back(prefixes[i] + ": " + datasets[i].note);
+  }
+  Dataset joined = assemble(fmt::to_string(fmt::join(prefixes, "+")), std::move(samples));
+  for (Class& each : joined.classes) each = *std::ranges::find(classes, each.name, &Class::name);
+  joined.note = fmt::to_string(fmt::join(notes, " "));
+  return joined;
+}
+
+std::vector<int> match_classes(const std::vector<Class>& classes, const std::vector<Class>& known) {
+  std::vector<int> indices;
+  std::vector<std::string> unknown;
+  for (const Class& each : classes) {
+    if (const auto found = find_class(each, known)) {
+      indices.push_back(*found);
+    } else {
+      unknown.push_back(
+          fmt::format("'{}'{}", each.name, each.letter.empty() ? "" : " (" + each.letter + ")"));
+    }
+  }
+  if (!unknown.empty()) reject("the model was not trained on the class {}", fmt::join(unknown, ", "));
+  return indices;
+}
+
+Dataset limit_dataset(Dataset dataset, const LimitOptions& options) {
+  if (options.classes < 0 || options.per_class < 0)
+    reject("a limit on classes or pictures cannot be negative");
+  if (options.classes == 0 && options.per_class == 0) return dataset;
+  auto members = samples_by_class(dataset);
+  if (options.classes > 0 && options.classes < std::ssize(members)) dataset.classes.resize(options.classes);
+  std::vector<Sample> kept;
+  for (size_t label = 0; label < dataset.classes.size(); ++label) {
+    std::vector<size_t>& chosen = members[label];
+    if (options.per_class > 0 && options.per_class < std::ssize(chosen)) {
+      Random(options.seed).derive("limit").derive(dataset.classes[label].name).shuffle(chosen);
+      chosen.resize(options.per_class);
+      std::ranges::sort(chosen);
+    }
+    for (const size_t index : chosen) kept.push_back(std::move(dataset.samples[index]));
+  }
+  dataset.samples = std::move(kept);
+  return dataset;
+}
+
+}  // namespace arsl

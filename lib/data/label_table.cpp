@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/progress.h"
+#include "core/text.h"
+#include "data/sources.h"
+#include "data/spelling.h"
+
+namespace arsl {
+namespace {
+
+// Finds files as Windows and macOS would, where neither case nor composition tells names apart.
+class FileFinder {
+ public:
+  // The path as it is spelt on disk; unchanged if there is no such file.
+  fs::path find(const fs::path& path) {
+    std::error_code unreadable;
+    if (fs::exists(path, unreadable) || !path.has_relative_path()) return path;
+    const auto& names = names_in(find(path.parent_path()));
+    const auto found = names.find(folded(path));
+    return found != names.end() && !found->second.empty() ? fs::path(found->second) : path;
+  }
+
+ private:
+  using Paths = std::unordered_map<std::string, std::string>;
+
+  static std::string folded(const fs::path& path) { return lower_case(composed(path.filename().native())); }
+
+  const Paths& names_in(const fs::path& folder) {
+    const auto [place, is_new] = folders_.try_emplace(folder);
+    if (!is_new) return place->second;
+    std::error_code missing;
+    for (const fs::path& path : fs::directory_iterator(folder, missing)) {
+      if (!is_utf8(path.native())) continue;
+      const auto [entry, is_only] = place->second.try_emplace(folded(path), path);
+      if (!is_only) entry->second.clear();  // either could be meant
+    }
+    return place->second;
+  }
+
+  std::map<fs::path, Paths> folders_;
+};
+
+const std::string& filled_cell(const CsvTable& table, size_t row, size_t column) {
+  const std::string& cell = table.rows[row][column];
+  if (cell.empty())
+    reject("{}:{}: the {} is empty", table.file.string(), table.lines[row], table.header[column]);
+  return cell;
+}
+
+std::vector<Sample> samples_of(const CsvTable& table, const fs::path& folder) {
+  const size_t path = table.column("path");
+  const auto signer = table.find_column("signer");
+  const auto part = table.find_column("part");
+  FileFinder finder;
+  std::vector<Sample> samples(table.rows.size());
+  for (size_t row = 0; row < samples.size(); ++row) {
+    std::string typed = filled_cell(table, row, path);
+    std::ranges::replace(typed, '\\', '/');
+    samples[row].file = finder.find((folder / typed).lexically_normal());
+    if (signer) samples[row].signer = class_name(table.rows[row][*signer]);
+    if (part) samples[row].part = part_in(table, row, *part);
+  }
+  return samples;
+}
+
+// Paths are used to name output files, so none may be absolute or climb out of its folder.
+void name_from_common_folder(std::vector<Sample>& samples, fs::path folder) {
+  std::string prefix = folder / "";
+  for (const Sample& sample : samples) {
+    while (!sample.file.native().starts_with(prefix)) {
+      folder = folder.parent_path();
+      prefix = folder / "";
+    }
+  }
+  for (Sample& sample : samples) sample.path = sample.file.native().substr(prefix.size());
+}
+
+// "Ha" and "ha" are two letters in some spellings, so they are not merged.
+void warn_of_lookalikes(const CsvTable& table, const SamplesByClass& classes) {
+  std::map<std::string, std::string> seen;
+  for (const auto& [name, samples] : classes) {
+    const auto [other, is_new] = seen.try_emplace(lower_case(name), name);
+    if (is_new) continue;
+    notice(fmt::format("{}: the labels '{}' and '{}' differ only in case, and count as two classes",
+                       table.file.string(), other->second, name));
+  }
+}
+
+}  // namespace
+
+Part part_in(const CsvTable& table, size_t row, size_t column) {
+  const std::string& cell = table.rows[row][column];
+  if (const auto part = part_named(class_name(cell))) return *part;
+  reject("{}:{}: the part '{}' is not train, validation or test", table.file.string(), table.lines[row],
+         cell);
+}
+
+SamplesByClass read_label_table(const CsvTable& table) {
+  const size_t label = table.column("label");
+  const fs::path folder = fs::canonical(fs::absolute(table.file).parent_path());
+  std::vector<Sample> samples = samples_of(table, folder);
+  if (samples.empty()) reject("{} lists no pictures", table.file.string());
+  // A few missing files are for the scan to list, or to skip.
+  if (std::ranges::none_of(samples, [](const Sample& sample) { return fs::exists(sample.file); })) {
+    reject("{}:{}: there is no {}, nor any other file listed; paths start from the CSV's own folder",
+           table.file.string(), table.lines[0], samples[0].file.string());
+  }
+  name_from_common_folder(samples, folder);
+  SamplesByClass classes;
+  std::unordered_map<std::string, size_t> first_rows;
+  for (size_t row = 0; row < samples.size(); ++row) {
+    const std::string name = class_name(filled_cell(table, row, label));
+    const auto [first, is_new] = first_rows.try_emplace(samples[row].path, row);
+    if (is_new) {
+      classes[name].push_back(std::move(samples[row]));
+    } else if (name != class_name(table.rows[first->second][label]) ||
+               samples[row].part != samples[first->second].part) {
+      reject("{}:{}: {} has another label or part on line {}", table.file.string(), table.lines[row],
+             first->first, table.lines[first->second]);
+    }
+  }
+  warn_of_lookalikes(table, classes);
+  return classes;
+}
+
+}  // namespace arsl
