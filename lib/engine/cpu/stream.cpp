@@ -1,0 +1,183 @@
+#include "engine/cpu/stream.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/parallel.h"
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+namespace arsl::cpu {
+namespace {
+
+constexpr int band_pixels = 128;  // at the end of a chain
+constexpr double flops_worth_a_thread = 1e6;
+
+// Dead channels of trained networks hold values so small that they would slow the arithmetic a hundredfold.
+class FlushDenormals {
+#ifdef __x86_64__
+ public:
+  FlushDenormals() { _mm_setcsr(before_ | flush_inputs_and_results); }
+  ~FlushDenormals() { _mm_setcsr(before_); }
+
+ private:
+  static constexpr unsigned flush_inputs_and_results = 0x8040;
+  unsigned before_ = _mm_getcsr();
+#endif
+};
+
+class Stream {
+ public:
+  Stream(const Plan& plan, std::span<Worker> team, const Pictures& pictures, size_t first)
+      : plan_(plan), team_(team), pictures_(pictures), first_(first) {
+    if (team[0].arena.size() == 0) team[0].arena = Floats(plan.arena_size);
+  }
+
+  void run_phase(size_t phase, Range slots) const {
+    if (phase > 0) {
+      const int step = plan_.phases[phase - 1].pictures;
+      for (int slot = slots.first; slot < slots.end; slot += step) {
+        run_phase(phase - 1, {slot, std::min(slot + step, slots.end)});
+      }
+    }
+    for (const Chain& chain : plan_.phases[phase].chains) {
+      const int threads = threads_for(chain);
+      if (threads == 1) {
+        run_chain(chain, slots, {}, team_[0]);
+      } else {
+        parallel_for(threads, [&](size_t index, int worker) {
+          run_chain(chain, slots, {static_cast<int>(index), threads}, team_[worker]);
+        });
+      }
+    }
+  }
+
+  Map map_of(NodeId id, int slot) const {
+    const Place& place = plan_.places[id];
+    const Buffer& buffer = plan_.buffers[place.buffer];
+    const size_t pixel = slot % std::max(buffer.pictures, 1) * buffer.shape.pixels();
+    float* data = team_[0].arena.data() + buffer.offset + pixel * buffer.stride + place.channel;
+    return {{data, buffer.stride}, buffer.shape.width};
+  }
+
+ private:
+  int threads_for(const Chain& chain) const {
+    if (team_.size() == 1 || plan_.traits[chain.layers.first].division == Division::none) return 1;
+    double work = 0;
+    for (int i = chain.layers.first; i < chain.layers.end; ++i) {
+      const Layer& layer = plan_.layers[i];
+      work += layer.flops + 8 * static_cast<double>(layer.in.size() + layer.out.size());
+    }
+    return static_cast<int>(std::clamp(work / flops_worth_a_thread, 1.0, static_cast<double>(team_.size())));
+  }
+
+  Job job_of(int index, int slot, Worker& worker) const {
+    const Layer& layer = plan_.layers[index];
+    const auto input = [&](size_t i) {
+      return i < layer.node.inputs.size() ? map_of(layer.node.inputs[i], slot) : Map{};
+    };
+    return {.in = input(0),
+            .second = input(1),
+            .out = map_of(layer.output, slot),
+            .scratch = &worker.scratch,
+            .pictures = &pictures_,
+            .first_picture = first_ + slot};
+  }
+
+  void run_step(int index, const Job& job, Worker& worker) const {
+    if (job.rows.size() <= 0) return;
+    const Stopwatch clock;
+    if (plan_.layers[index].node.op == Op::input) {
+      plan_.steps[index]->run(job);  // the caller's code, which must see the usual arithmetic
+    } else {
+      [[maybe_unused]] const FlushDenormals flush;
+      plan_.steps[index]->run(job);
+    }
+    worker.seconds[index] += clock.seconds();
+  }
+
+  void run_chain(const Chain& chain, Range slots, Share share, Worker& worker) const {
+    const int last = chain.layers.end - 1;
+    const Layer& layer = plan_.layers[last];
+    if (chain.layers.size() > 1) {
+      for (int slot = slots.first; slot < slots.end; ++slot) {
+        run_in_bands(chain.layers, slot, share.of({0, layer.out.height}), worker);
+      }
+      return;
+    }
+    // Threads divide whichever is larger, the weights or the input, and both read all of the other.
+    const bool by_columns =
+        plan_.traits[last].packed_words > 0 && plan_.traits[last].product_rows < layer.out.channels / 2;
+    Job job = job_of(last, slots.first, worker);
+    job.rows = (by_columns ? Share{} : share).of({0, slots.size() * layer.out.height});
+    job.columns = by_columns ? share : Share{};
+    run_step(last, job, worker);
+  }
+
+  // Gives each map inside the chain room for the rows that one band needs.
+  std::vector<Job> jobs_of(Range layers, int slot, int band, Worker& worker) const {
+    std::vector<Job> jobs;
+    for (int i = layers.first; i < layers.end; ++i) jobs.push_back(job_of(i, slot, worker));
+    std::vector<size_t> ends(jobs.size());
+    for (int i = layers.size() - 1; i > 0; --i) {
+      band = rows_under(plan_.layers[layers.first + i], {0, band}).size();
+      ends[i - 1] = ends[i] + round_up(static_cast<int>(band * jobs[i].in.row_stride()), slack);
+    }
+    float* memory = worker.bands.at_least(ends[0]);
+    for (size_t i = 1; i < jobs.size(); ++i) jobs[i - 1].out.pixels.data = memory + ends[i];
+    return jobs;
+  }
+
+  // Makes these rows of the i-th layer's output. Those that the last band also needed move to the start of
+  // the room, and the layer before is asked for what lies under the rest.
+  void produce(Range layers, std::span<Job> jobs, int i, Range wanted, Worker& worker) const {
+    Job& job = jobs[i];
+    const int kept = job.rows.end - wanted.first;
+    if (i + 1 < layers.size()) {
+      if (kept > 0) {
+        std::memmove(job.out.pixels.data, job.out.at(wanted.first).data,
+                     kept * job.out.row_stride() * sizeof(float));
+      }
+      job.out.first_row = wanted.first;
+      jobs[i + 1].in = job.out;
+    }
+    job.rows = {wanted.first + std::max(kept, 0), wanted.end};
+    if (job.rows.size() <= 0) return;
+    const Layer& layer = plan_.layers[layers.first + i];
+    if (i > 0) produce(layers, jobs, i - 1, clip(rows_under(layer, job.rows), layer.in.height), worker);
+    run_step(layers.first + i, job, worker);
+  }
+
+  void run_in_bands(Range layers, int slot, Range rows, Worker& worker) const {
+    const int band = divide_up(band_pixels, plan_.layers[layers.end - 1].out.width);
+    std::vector<Job> jobs = jobs_of(layers, slot, band, worker);
+    for (int y = rows.first; y < rows.end; y += band) {
+      produce(layers, jobs, layers.size() - 1, {y, std::min(y + band, rows.end)}, worker);
+    }
+  }
+
+  const Plan& plan_;
+  std::span<Worker> team_;
+  const Pictures& pictures_;
+  size_t first_;
+};
+
+}  // namespace
+
+void run_stream(const Plan& plan, std::span<Worker> team, const Pictures& pictures, size_t first, int count,
+                std::vector<Tensor>& results) {
+  const Stream stream(plan, team, pictures, first);
+  stream.run_phase(plan.phases.size() - 1, {0, count});
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Pixels from = stream.map_of(plan.outputs[i], 0).pixels;
+    const Shape& shape = plan.output_shapes[i];
+    const Pixels to{results[i].row(first).data(), shape.channels};
+    for (int pixel = 0; pixel < count * static_cast<int>(shape.pixels()); ++pixel) {
+      std::copy_n(from[pixel], shape.channels, to[pixel]);
+    }
+  }
+}
+
+}  // namespace arsl::cpu
