@@ -156,7 +156,7 @@ MatrixLayout lay_out(const Confusion& confusion, const std::vector<Class>& class
   }
   const int cell = classes.size() <= 16 ? 38 : 25;
   const auto digits = static_cast<int>(std::to_string(largest).size());
-  return {cell, 44 + 7 * longest, std::min({13, cell / 2, cell * 3 / (2 * digits)})};
+  return {cell, 52 + 7 * longest, std::min({13, cell / 2, cell * 3 / (2 * digits)})};
 }
 
 // Mistakes are shaded by the square root of their share, or rare ones would not show.
@@ -186,7 +186,7 @@ Html draw_counts(const Confusion& confusion, int cell) {
 std::string class_caption(const Class& label) {
   const auto isolate = [](const std::string& text) { return "\u2068" + text + "\u2069"; };
   const bool one_word = label.letter.empty() || label.letter == label.name;
-  return isolate(shortened(label.name)) + (one_word ? "" : ' ' + isolate(label.letter));
+  return isolate(shortened(label.name)) + (one_word ? "" : " (" + isolate(label.letter) + ')');
 }
 
 Html draw_plot(const Plot& plot) {
@@ -199,7 +199,7 @@ Html draw_plot(const Plot& plot) {
     if (series.points.empty()) continue;
     marks += draw_series(series, *frame);
     if (series.style == Series::Style::dots) tags += name_dots(series, *frame);
-    if (series.style == Series::Style::line) {
+    if (series.style == Series::Style::line || series.style == Series::Style::dots) {
       legend +=
           markup("<span><i style=\"background:{}\"></i>{}</span>", colour_of(series.colour), series.name);
     }

@@ -9,7 +9,7 @@
 namespace arsl {
 
 struct Series {
-  // Only a line is named in the legend. Dots carry their name at their middle, and the others show it on
+  // Lines and dots are named in the legend, and dots at their middle too. The others show their name on
   // hover.
   enum class Style { line, faint, grey, dots };
 

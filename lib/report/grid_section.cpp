@@ -52,7 +52,7 @@ void add_repeats(Section& section, const Runs& runs, const Texts& repeat_keys) {
       entrants.push_back({{describe_settings(*run, repeat_keys)}, {run}});
     }
   }
-  if (runs.size() > 1) entrants.push_back({{"Mean"}, runs, true});
+  entrants.push_back({{"Mean"}, runs, true});
   add_score_tables(section, {"Run"}, entrants);
 }
 
@@ -73,40 +73,64 @@ void add_runs_by_name(Section& section, const Runs& runs) {
   add_score_tables(section, {"Run"}, entrants);
 }
 
-std::string splits_note(const Runs& runs) {
+struct KeyRoles {
+  Texts compared;
+  Texts repeated;
+  Texts fixed;  // swept over a single value, which needs no column
+};
+
+KeyRoles roles_of(const Texts& keys, const Runs& runs) {
+  KeyRoles roles;
+  for (const std::string& key : keys) {
+    const bool varies = group_by_keys(runs, {key}).size() > 1;
+    if (is_repeat_key(key)) {
+      (varies ? roles.repeated : roles.fixed).push_back(key);
+    } else {
+      (varies || key == keys.front() ? roles.compared : roles.fixed).push_back(key);
+    }
+  }
+  return roles;
+}
+
+std::string what_ran(const Runs& runs, const KeyRoles& roles) {
   Texts splits;
   for (const Runs& split : group_by_split(runs)) add_once(splits, describe_split(*split.front()));
-  return fmt::format("{} on {}.", count_of(runs.size(), "run"), fmt::join(splits, "; "));
+  std::string text = count_of(runs.size(), "run");
+  if (!splits.empty()) text += fmt::format(" on {}", fmt::join(splits, "; "));
+  const std::string fixed = describe_settings(*runs.front(), roles.fixed);
+  text += fixed.empty() ? "." : ", with " + fixed + '.';
+  if (!roles.repeated.empty()) {
+    text += fmt::format(" ± is the standard deviation over {}.", fmt::join(roles.repeated, " and "));
+  }
+  return text;
+}
+
+std::string title_of(const Grid& grid) {
+  if (!grid.title.empty()) return grid.title;
+  return grid.keys.empty() ? "Results" : fmt::format("By {}", fmt::join(grid.keys, " and "));
 }
 
 }  // namespace
 
 Section grid_section(const ReportedStudy& study, const Grid& grid) {
-  const std::string by_keys =
-      grid.keys.empty() ? "Results" : fmt::format("By {}", fmt::join(grid.keys, " and "));
-  Section section{study.prefix + (grid.title.empty() ? by_keys : grid.title)};
+  Section section{study.prefix + title_of(grid)};
   Runs runs = study.find(grid.runs);
   // A run that has neither finished nor failed has left no settings to place it by.
   const size_t waiting =
       std::erase_if(runs, [](const ReportedRun* run) { return !run->summary && run->settings.empty(); });
-  if (!finished(runs).empty()) section.notes.push_back(splits_note(runs));
   if (waiting > 0)
     section.notes.push_back(fmt::format("Not finished, and left out: {}.", count_of(waiting, "run")));
   if (runs.empty()) return section;
 
-  Texts keys;
-  Texts repeat_keys;
-  for (const std::string& key : grid.keys) (is_repeat_key(key) ? repeat_keys : keys).push_back(key);
-  if (!repeat_keys.empty()) {
-    section.notes.push_back(
-        fmt::format("± is the standard deviation over {}.", fmt::join(repeat_keys, " and ")));
-  }
-  if (group_by_keys(runs, grid.keys).size() < runs.size() || grid.keys.empty()) {
+  const KeyRoles roles = roles_of(grid.keys, runs);
+  section.notes.push_back(what_ran(runs, roles));
+  if (group_by_keys(runs, grid.keys).size() < runs.size() ||
+      (roles.compared.empty() && roles.repeated.empty())) {
     add_runs_by_name(section, runs);
-  } else if (keys.empty()) {
-    add_repeats(section, runs, repeat_keys);
+  } else if (roles.compared.empty()) {
+    add_repeats(section, runs, roles.repeated);
   } else {
-    add_comparison(section, runs, keys, !repeat_keys.empty());
+    add_comparison(section, runs, roles.compared, !roles.repeated.empty());
   }
   return section;
 }

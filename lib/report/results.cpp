@@ -115,7 +115,12 @@ Results::Results(const std::vector<fs::path>& folders) {
   }
   if (!run_folders.empty()) add_run_folders(run_folders);
   swept_keys = swept_keys_of(studies);
-  choose_detailed_runs();
+  Runs done;
+  for (const ReportedRun& run : runs) {
+    if (run.summary) done.push_back(&run);
+  }
+  choose_best_runs(done);
+  choose_detailed_runs(done);
 }
 
 void Results::add_study(const fs::path& folder, const std::string& prefix) {
@@ -157,13 +162,18 @@ void Results::add_run_folders(const std::vector<fs::path>& folders) {
   settle_votes(study);
 }
 
-void Results::choose_detailed_runs() {
-  Runs all;
-  for (const ReportedRun& run : runs) all.push_back(&run);
-  all = finished(all);
-  for (const Runs& split : group_by_split(all)) best.push_back(best_by_validation(split));
+void Results::choose_best_runs(const Runs& done) {
+  for (const Runs& split : group_by_split(done)) best.push_back(best_by_validation(split));
+  split_keys = differing_keys(best);
+  std::erase_if(split_keys, [](const std::string& key) {
+    return !shapes_split(key) || key == "dataset" || key == "split.method" || key == "split.ratio" ||
+           key == "split.folds";
+  });
+}
+
+void Results::choose_detailed_runs(const Runs& done) {
   std::set<const ReportedRun*> detailed;
-  for (const ReportedRun* run : all.size() <= most_detailed_runs ? all : runs_worth_detail(*this)) {
+  for (const ReportedRun* run : done.size() <= most_detailed_runs ? done : runs_worth_detail(*this)) {
     if (detailed.size() < most_detailed_runs) detailed.insert(run);
   }
   for (size_t i = 0; i < runs.size(); ++i) {
@@ -206,6 +216,10 @@ bool is_repeat_key(const std::string& key) {
   return key == "split.fold" || key == "split.seed" || key == "seed";
 }
 
+bool shapes_split(const std::string& key) {
+  return key == "dataset" || key.starts_with("split.") || key.starts_with("limit.");
+}
+
 std::string describe_settings(const ReportedRun& run, const Texts& keys) {
   Texts parts;
   for (const std::string& key : keys) {
@@ -221,8 +235,9 @@ std::string describe_settings(const ReportedRun& run, const Texts& keys) {
 }
 
 std::string describe_split(const ReportedRun& run) {
+  const std::string folds = run.setting("split.folds");
   Texts words = {run.summary->record.dataset + ',', run.setting("split.method"), "split",
-                 run.setting("split.ratio")};
+                 folds.empty() || folds == "0" ? run.setting("split.ratio") : "in " + folds + " folds"};
   std::erase(words, "");
   return fmt::to_string(fmt::join(words, " "));
 }

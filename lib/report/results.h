@@ -48,12 +48,14 @@ class Results {
   std::deque<ReportedRun> runs;
   std::vector<ReportedStudy> studies;
   Texts swept_keys;
-  Runs best;  // by validation, for each split, in the order that the splits first appear
+  Texts split_keys;  // those, beyond the dataset, method and ratio, that tell the splits apart
+  Runs best;         // by validation, for each split, in the order that the splits first appear
 
  private:
   void add_study(const fs::path& folder, const std::string& prefix);
   void add_run_folders(const std::vector<fs::path>& folders);
-  void choose_detailed_runs();
+  void choose_best_runs(const Runs& done);
+  void choose_detailed_runs(const Runs& done);
 };
 
 // Items with equal keys, together. Groups and their items keep the order of first appearance.
@@ -80,6 +82,9 @@ Texts differing_keys(const Runs& runs);
 
 // Whether runs that differ only in this key repeat one experiment.
 bool is_repeat_key(const std::string& key);
+
+// Whether the key decides which pictures a run trains and tests on.
+bool shapes_split(const std::string& key);
 
 // "vgg16, train.batch_size 64": the run's values for those keys that it has.
 std::string describe_settings(const ReportedRun& run, const Texts& keys);

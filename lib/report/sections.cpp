@@ -11,8 +11,6 @@ namespace {
 constexpr size_t most_listed_splits = 30;
 constexpr size_t most_named_failures = 4;
 
-bool shapes_split(const std::string& key) { return key.starts_with("split.") || key.starts_with("limit."); }
-
 // The members' labels, by the settings in which they differ. A member that the results lack goes by its id.
 std::vector<Entrant> members_of(const ReportedStudy& study, const ReportedRun& vote) {
   const Texts& ids = vote.summary->record.members;
@@ -137,18 +135,14 @@ Section search_section(const ReportedStudy& study, const Searches& searches) {
 }  // namespace
 
 std::string name_split(const ReportedRun& run, const Results& results) {
-  Texts keys = results.swept_keys;
-  std::erase_if(keys, [](const std::string& key) {
-    return !shapes_split(key) || key == "split.method" || key == "split.ratio";
-  });
-  const std::string more = describe_settings(run, keys);
+  const std::string more = describe_settings(run, results.split_keys);
   return describe_split(run) + (more.empty() ? "" : ", " + more);
 }
 
 std::string name_run(const ReportedRun& run, const Results& results) {
   Texts keys = {"backbone"};
   for (const std::string& key : results.swept_keys) {
-    if (!shapes_split(key) && key != "dataset") add_once(keys, key);
+    if (!shapes_split(key)) add_once(keys, key);
   }
   const std::string settings = describe_settings(run, keys);
   return settings.empty() ? run.name : settings;

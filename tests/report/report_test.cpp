@@ -108,8 +108,9 @@ TEST_F(Report, PivotsAGridAndListsEachReasonOnce) {
 }
 
 TEST_F(Report, GivesASingleKeyThePapersColumns) {
-  const std::string text =
-      report({.grids = {{"", {"backbone"}, {add({"a", {{"backbone", "vgg16"}}, 0.9, 1})}}}});
+  add({"a", {{"backbone", "vgg16"}, {"train.batch_size", "64"}}, 0.9, 1});
+  const std::string text = report({.grids = {{"", {"backbone", "train.batch_size"}, {"a"}}}});
+  EXPECT_THAT(text, HasSubstr("with train.batch_size 64.")) << "a key with one value gets no column";
   EXPECT_THAT(text,
               AllOf(HasSubstr("vgg16 90.00 100.00 100.00 100.00 100.00 100.00 100.00 100.00\n"),
                     HasSubstr("vgg16 100.00 100.00 100.00 100.00 2,500,000 10.0 1.50 s (cpu, batch 32)\n")));
@@ -266,6 +267,7 @@ TEST_F(Report, DetailsOnlyTheBestOfALargeSweepWhateverTheThreads) {
   const std::string on_one_thread = html;
   set_thread_count(2);
   report({.grids = {grid}});
+  set_thread_count(0);
   EXPECT_TRUE(html == on_one_thread);
   EXPECT_EQ(occurrences(html, "<details"), 5);
   EXPECT_THAT(html, AllOf(HasSubstr("id=\"run-78\""), HasSubstr("Only the best 5 of the 101 runs")));
