@@ -15,6 +15,7 @@ namespace {
 
 // Past this many splits, the answer is a table.
 constexpr size_t most_answer_cards = 4;
+constexpr size_t most_open_notes = 10;
 
 std::string title_of(const Results& results) {
   Texts titles;
@@ -24,7 +25,7 @@ std::string title_of(const Results& results) {
   return fmt::to_string(fmt::join(titles, "; "));
 }
 
-// The studies' notes and the runs', each once, and the warnings that follow from the settings.
+// The studies' notes, the warnings that follow from the settings, and the runs' notes, each once.
 Texts notes_of(const Results& results) {
   Texts notes;
   std::set<std::string> seen;
@@ -36,7 +37,6 @@ Texts notes_of(const Results& results) {
   }
   for (const ReportedRun& run : results.runs) {
     if (!run.summary) continue;
-    std::ranges::for_each(run.summary->record.notes, add);
     if (run.setting("split.method") == "random") {
       add("A random split can put near-identical frames on both sides, so its accuracy can be well above "
           "that on "
@@ -48,7 +48,20 @@ Texts notes_of(const Results& results) {
           "the pretrained one.");
     }
   }
+  for (const ReportedRun& run : results.runs) {
+    if (run.summary) std::ranges::for_each(run.summary->record.notes, add);
+  }
   return notes;
+}
+
+// A long list of skipped pictures must not push the answer out of sight.
+Html notes_html(const Texts& notes) {
+  Html first;
+  Html rest;
+  for (size_t i = 0; i < notes.size(); ++i) (i < most_open_notes ? first : rest) += paragraph(notes[i]);
+  if (notes.size() <= most_open_notes) return first;
+  return markup("{}<details><summary>{}</summary>{}</details>", first,
+                count_of(notes.size() - most_open_notes, "more note"), rest);
 }
 
 std::vector<Section> comparisons_of(const Results& results) {
@@ -110,7 +123,7 @@ void add_runs(Page& page, const Results& results) {
 
 Page page_of(const Results& results, const Section& lead, const Section& answer,
              const std::vector<Section>& comparisons) {
-  Page page{.title = markup("{}", lead.title), .notes = to_html(lead)};
+  Page page{.title = markup("{}", lead.title), .notes = notes_html(lead.notes)};
   for (const ReportedStudy& study : results.studies) {
     if (!study.record.command.empty()) page.commands.push_back(markup("{}", study.record.command));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/text.h"
 #include "report/charts.h"
 #include "report/score_tables.h"
 
@@ -95,19 +96,37 @@ void plot_method(Plot& plot, const Searches& repeats, size_t colour) {
                          steps(mean), colour});
 }
 
+// What the study's grids set for this search: the keys that make it a repeat, or else all the others.
+std::string describe_base(const ReportedStudy& study, const SearchRecord& search, bool repeat_keys) {
+  Texts keys;
+  for (const Grid& grid : study.record.grids) {
+    for (const std::string& key : grid.keys) {
+      if (is_repeat_key(key) == repeat_keys && std::ranges::count(search.keys, key) == 0) add_once(keys, key);
+    }
+  }
+  const Runs run = study.find({search.run});
+  return run.empty() ? "" : describe_settings(*run.front(), keys);
+}
+
 Row best_trial_row(const ReportedStudy& study, const SearchRecord& search) {
   const auto best = std::ranges::min_element(search.trials, {}, &Trial::validation_error);
-  Row row = {label_cell(search.method)};
-  for (const double value : best->values) row.push_back({fmt::format("{:.4g}", value)});
-  row.push_back({fmt::format("{} of {}", best - search.trials.begin() + 1, search.trials.size())});
+  const Runs run = study.find({search.run});
+  const std::string repeat = describe_base(study, search, true);
+  Row row = {label_cell(search.method + (repeat.empty() ? "" : ", " + repeat))};
+  for (size_t i = 0; i < best->values.size() && i < search.keys.size(); ++i) {
+    // Several trials can share the lowest error, and only the run tells which of them was kept.
+    const auto kept = run.empty() ? std::nullopt : parse_number(run.front()->setting(search.keys[i]));
+    row.push_back({fmt::format("{:.4g}", kept.value_or(best->values[i]))});
+  }
   row.push_back({percent(best->validation_error)});
-  append(row, accuracy_cells(study.find({search.run})));
+  row.push_back({fmt::format("{} of {}", best - search.trials.begin() + 1, search.trials.size())});
+  append(row, accuracy_cells(run));
   return row;
 }
 
 Section search_section(const ReportedStudy& study, const Searches& searches) {
   Texts columns = searches.front()->keys;
-  columns.insert(columns.end(), {"Found at trial", "Val. error", "Val.", "Test"});
+  columns.insert(columns.end(), {"Val. error", "First at trial", "Val.", "Test"});
   Table best{"The best settings of each search, with their error and accuracy, %.",
              {heading_row({"Method"}, columns)}};
   Plot plot{.title = "Best validation error so far, %", .x_name = "Trials", .whole_x = true};
@@ -122,8 +141,9 @@ Section search_section(const ReportedStudy& study, const Searches& searches) {
     }
     methods.push_back({{repeats.front()->method}, study.find(ids)});
   }
+  const std::string base = describe_base(study, *searches.front(), false);
   Section section{
-      .title = study.prefix + "Search for settings",
+      .title = study.prefix + "Search for settings" + (base.empty() ? "" : ": " + base),
       .figure = draw_plot(plot),
       .tables = {scores_table({"Method"}, methods), rates_and_cost_table({"Method"}, methods), best}};
   if (methods.size() < searches.size()) {
@@ -186,9 +206,10 @@ std::vector<Section> search_sections(const ReportedStudy& study) {
     if (!search.trials.empty()) searches.push_back(&search);
   }
   std::vector<Section> sections;
-  for (const Searches& group : group_by(searches, [](const SearchRecord* search) { return search->keys; })) {
-    sections.push_back(search_section(study, group));
-  }
+  const auto problem = [&](const SearchRecord* search) {
+    return std::pair(search->keys, describe_base(study, *search, false));
+  };
+  for (const Searches& group : group_by(searches, problem)) sections.push_back(search_section(study, group));
   return sections;
 }
 

@@ -14,7 +14,7 @@ Section grid_section(const ReportedStudy& study, const Grid& grid);
 // One for each committee: the same members, voting on one split or on each of its folds.
 std::vector<Section> vote_sections(const ReportedStudy& study);
 
-// One for each set of searched keys.
+// One for each problem: the same keys searched from the same settings, by any method, fold or seed.
 std::vector<Section> search_sections(const ReportedStudy& study);
 
 // Each reason once, with the runs that it stopped. Nothing if none failed.

@@ -2,11 +2,10 @@
 
 #include <openssl/evp.h>
 
-#include <opencv2/imgproc.hpp>
-
 #include "core/error.h"
 #include "core/hash.h"
 #include "imaging/decode.h"
+#include "imaging/resize.h"
 
 namespace arsl {
 namespace {
@@ -25,10 +24,8 @@ std::string base64(std::string_view bytes) {
 std::string thumbnail_of(const fs::path& file) {
   try {
     cv::Mat picture = read_picture(file, thumbnail_size);
-    const int longer = std::max(picture.rows, picture.cols);
-    if (longer > thumbnail_size) {
-      const auto shrunk = [&](int extent) { return std::max(1, extent * thumbnail_size / longer); };
-      cv::resize(picture, picture, {shrunk(picture.cols), shrunk(picture.rows)}, 0, 0, cv::INTER_AREA);
+    if (std::max(picture.rows, picture.cols) > thumbnail_size) {
+      picture = resized(picture, with_longer_side(picture.size(), thumbnail_size));
     }
     return base64(encode_jpeg(picture, thumbnail_quality));
   } catch (const InputError&) {

@@ -176,16 +176,37 @@ TEST_F(Report, PutsMembersBesideTheirVotes) {
 
 TEST_F(Report, ShowsSearchesTogetherWithTheirBestSettings) {
   const std::vector<std::string> keys = {"train.lr"};
-  const std::string text = report(
-      {.searches = {
-           {"deer-hunting", keys, {{{0.1}, 0.5}, {{0.02}, 0.1}, {{0.3}, 0.4}}, add({"a", {}, 0.9, 0.8})},
-           {"deer-hunting", keys, {{{0.5}, 0.3}}, add({"b", {}, 0.7, 0.6})},
-           {"random", keys, {{{0.7}, 0.2}}, add({"c", {}, 0.8, 0.75})}}});
-  EXPECT_THAT(text, AllOf(HasSubstr("deer-hunting 0.02 2 of 3 10.00 90.00 80.00\n"),
+  const std::string text =
+      report({.searches = {{"deer-hunting",
+                            keys,
+                            {{{0.1}, 0.5}, {{0.02}, 0.1}, {{0.3}, 0.1}},
+                            add({"a", {{"train.lr", "0.3"}}, 0.9, 0.8})},
+                           {"deer-hunting", keys, {{{0.5}, 0.3}}, add({"b", {}, 0.7, 0.6})},
+                           {"random", keys, {{{0.7}, 0.2}}, add({"c", {}, 0.8, 0.75})}}});
+  EXPECT_THAT(text, AllOf(HasSubstr("deer-hunting 0.3 10.00 2 of 3 90.00 80.00\n"),
                           HasSubstr("deer-hunting 80.00 ± 14.14 70.00 ± 14.14 "),
-                          HasSubstr("random 0.7 1 of 1 20.00 80.00 75.00\n")));
+                          HasSubstr("random 0.7 20.00 1 of 1 80.00 75.00\n")));
   EXPECT_EQ(occurrences(html, "<figcaption>Best validation error so far"), 1);
   EXPECT_THAT(html, HasSubstr("deer-hunting, mean of 2"));
+}
+
+TEST_F(Report, NeverAveragesSearchesOnDifferentBackbones) {
+  StudyRecord study{.grids = {{"", {"backbone"}}}};
+  for (const std::string backbone : {"vgg16", "vgg19"}) {
+    study.searches.push_back(
+        {"random", {"train.lr"}, {{{0.1}, 0.5}}, add({backbone, {{"backbone", backbone}}})});
+  }
+  EXPECT_THAT(report(study), AllOf(HasSubstr("Search for settings: vgg19"), Not(HasSubstr("±"))));
+}
+
+TEST_F(Report, ShowsEachOfManyNotesOnce) {
+  RunRecord run = synthetic_run({.id = "a"});
+  for (int i = 0; i < 30; ++i) run.notes.push_back(fmt::format("Skipped {}.jpg.", i));
+  store(results, run);
+  run.id = "b";
+  report({.grids = {{"", {}, {"a", store(results, run)}}}});
+  for (const std::string& note : run.notes) EXPECT_EQ(occurrences(html, note), 1);
+  EXPECT_THAT(html, HasSubstr("20 more notes"));
 }
 
 TEST_F(Report, WarnsOfRandomWeightsAndRandomSplitsOnlyWhereTheyApply) {
