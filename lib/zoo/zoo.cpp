@@ -31,7 +31,7 @@ double expected_power(const Graph& graph, const Node& node, const std::vector<do
     case Op::activation:
       if (node.activation == Activation::sigmoid) return 0.28;
       if (graph.nodes[node.inputs.front()].op == Op::add) return first;  // a residual sum is mostly positive
-      return first * (node.activation == Activation::silu ? 0.4 : 0.5);
+      return first * (node.activation == Activation::silu ? 0.36 : 0.5);
     case Op::add:
       return first + node.scale * node.scale * powers[node.inputs[1]];
     case Op::multiply:
