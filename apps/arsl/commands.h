@@ -5,6 +5,10 @@
 
 namespace arsl {
 
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+constexpr int exit_failed_gate = 3;
+
 void define_run(CLI::App& command);
 void define_prepare(CLI::App& command);
 void define_split(CLI::App& command);

@@ -5,8 +5,7 @@
 
 #include "core/names.h"
 #include "data/dataset.h"
-#include "engine/engine.h"
-#include "imaging/prepare.h"
+#include "model/predictor.h"
 
 namespace arsl {
 
@@ -23,6 +22,9 @@ void add_threads(CLI::App& command);
 
 // --device, --precision, --engine and --threads.
 void add_engine_options(CLI::App& command, EngineOptions& options);
+
+// Those, and --weights, for a stored model.
+void add_predictor_options(CLI::App& command, PredictorOptions& options);
 
 // --steps, --size and --grey.
 void add_prepare_options(CLI::App& command, PrepareOptions& options);

@@ -93,7 +93,7 @@ fs::path demo_folder() {
   // The first drawing is part of the version, so that a change to the drawings makes a new folder.
   const std::string version =
       hash_hex(fmt::format("{} {} {}", demo_pictures, poses, demo_picture(0, poses.size())));
-  const fs::path folder = cache_folder() / ("demo-" + version.substr(0, 8));
+  const fs::path folder = cache_folder() / "drawn" / version.substr(0, 8);
   return made_once(folder, [&] {
     create_atomically(folder, [&](const fs::path& temporary) {
       for (const std::string& pose : poses) fs::create_directories(temporary / pose);

@@ -30,7 +30,8 @@ std::string resolve_device(const EngineOptions& options) {
 EngineOptions resolve(EngineOptions options) {
   options.device = resolve_device(options);
   const bool on_cpu = options.device == "cpu";
-  if (options.kind == EngineKind::automatic) options.kind = on_cpu ? EngineKind::onednn : EngineKind::libtorch;
+  if (options.kind == EngineKind::automatic)
+    options.kind = on_cpu ? EngineKind::onednn : EngineKind::libtorch;
   if (options.kind == EngineKind::libtorch) {
     if (options.precision == Precision::int8) reject("int8 runs only on a CPU, with the onednn engine");
   } else if (!on_cpu) {

@@ -48,7 +48,8 @@ Node node_from(const json& stored) {
           .stage = fields["stage"],
           .inputs = fields["inputs"],
           .channels = fields["channels"],
-          .window = {kernel[0], kernel[1], fields["stride"], from_name<Padding>(fields["padding"].get<std::string>())},
+          .window = {kernel[0], kernel[1], fields["stride"],
+                     from_name<Padding>(fields["padding"].get<std::string>())},
           .groups = fields["groups"],
           .bias = fields["bias"],
           .activation = from_name<Activation>(fields["activation"].get<std::string>()),
@@ -97,7 +98,9 @@ bool is_sound(const Node& node, const std::vector<Node>& earlier) {
 }  // namespace
 
 void to_json(json& json, const Graph& graph) {
-  json = {{"outputs", graph.outputs}, {"mean", graph.normalisation.mean}, {"deviation", graph.normalisation.deviation}};
+  json = {{"outputs", graph.outputs},
+          {"mean", graph.normalisation.mean},
+          {"deviation", graph.normalisation.deviation}};
   for (const Node& node : graph.nodes) {
     auto fields = fields_of(node);
     for (const auto& [key, value] : default_fields().items()) {
@@ -115,7 +118,8 @@ void from_json(const json& json, Graph& graph) {
     graph.nodes.push_back(std::move(node));
   }
   const auto exists = [&](NodeId id) { return id >= 0 && id < std::ssize(graph.nodes); };
-  if (graph.outputs.empty() || !std::ranges::all_of(graph.outputs, exists)) reject("the graph's outputs are malformed");
+  if (graph.outputs.empty() || !std::ranges::all_of(graph.outputs, exists))
+    reject("the graph's outputs are malformed");
 }
 
 }  // namespace arsl

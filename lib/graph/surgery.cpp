@@ -71,7 +71,8 @@ NodeId start_of_stage(const Graph& graph, const std::string& stage) {
 }
 
 Cut cut(const Graph& graph, NodeId at) {
-  Cut halves{.front = {.nodes = {graph.nodes.begin(), graph.nodes.begin() + at}, .normalisation = graph.normalisation}};
+  Cut halves{.front = {.nodes = {graph.nodes.begin(), graph.nodes.begin() + at},
+                       .normalisation = graph.normalisation}};
   const std::vector<int> all_readers = count_readers(graph);
   const std::vector<int> front_readers = count_readers(halves.front);
   std::vector<NodeId> new_ids(graph.nodes.size());

@@ -1,1 +1,1 @@
-arsl_library(model arsl_fetch PUBLIC arsl_learn arsl_data)
+arsl_library(model PUBLIC arsl_learn arsl_data arsl_fetch)

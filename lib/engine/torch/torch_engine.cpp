@@ -24,7 +24,8 @@ class TorchEngine : public Engine {
   TorchEngine(const Network& network, int size, const EngineOptions& options)
       : network_(network, options),
         size_(size),
-        batch_(std::max<int64_t>(1, (network_.device().is_cpu() ? cpu_batch_pixels : gpu_batch_pixels) / size / size)),
+        batch_(std::max<int64_t>(
+            1, (network_.device().is_cpu() ? cpu_batch_pixels : gpu_batch_pixels) / size / size)),
         mean_(per_channel(network.graph.normalisation.mean, network_.device())),
         deviation_(per_channel(network.graph.normalisation.deviation, network_.device())) {
     const std::vector<Shape> shapes = infer_shapes(network.graph, size);
@@ -50,15 +51,22 @@ class TorchEngine : public Engine {
  private:
   static Dims dims_of(const Shape& shape, size_t count) {
     const auto rows = static_cast<int64_t>(count);
-    return shape.pixels() == 1 ? Dims{rows, shape.channels} : Dims{rows, shape.height, shape.width, shape.channels};
+    return shape.pixels() == 1 ? Dims{rows, shape.channels}
+                               : Dims{rows, shape.height, shape.width, shape.channels};
   }
 
   at::Tensor load(const Pictures& pictures, size_t first, size_t count) const {
     const at::Tensor bytes = at::empty({static_cast<int64_t>(count), size_, size_, 3}, at::kByte);
     const size_t picture_bytes = size_ * size_ * 3;
     auto* start = bytes.data_ptr<uint8_t>();
-    parallel_for(count, [&](size_t i) { pictures.read(first + i, {start + i * picture_bytes, picture_bytes}); });
-    return bytes.to(network_.device()).permute({0, 3, 1, 2}).to(at::kFloat).div_(255).sub_(mean_).div_(deviation_);
+    parallel_for(count,
+                 [&](size_t i) { pictures.read(first + i, {start + i * picture_bytes, picture_bytes}); });
+    return bytes.to(network_.device())
+        .permute({0, 3, 1, 2})
+        .to(at::kFloat)
+        .div_(255)
+        .sub_(mean_)
+        .div_(deviation_);
   }
 
   TorchNetwork network_;

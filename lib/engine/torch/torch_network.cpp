@@ -125,13 +125,15 @@ at::Tensor TorchNetwork::product(const Node& node, const at::Tensor& x) const {
   const auto bias = node.bias ? std::optional(parameter(node, ".bias").to(type_)) : std::nullopt;
   if (node.op == Op::dense) return at::linear(x.flatten(1), weight, bias).unsqueeze(2).unsqueeze(3);
   const Padded padded = pad_for(x, node.window);
-  return at::conv2d(padded.map, weight, bias, node.window.stride, at::IntArrayRef(padded.rest), 1, node.groups);
+  return at::conv2d(padded.map, weight, bias, node.window.stride, at::IntArrayRef(padded.rest), 1,
+                    node.groups);
 }
 
 at::Tensor TorchNetwork::batch_norm(const Node& node, const at::Tensor& x, bool training) const {
   const bool has_spread = x.numel() > x.size(1);
-  return at::batch_norm(x, parameter(node, ".weight"), parameter(node, ".bias"), parameter(node, ".running_mean"),
-                        parameter(node, ".running_var"), training && has_spread, batch_norm_momentum, node.epsilon,
+  return at::batch_norm(x, parameter(node, ".weight"), parameter(node, ".bias"),
+                        parameter(node, ".running_mean"), parameter(node, ".running_var"),
+                        training && has_spread, batch_norm_momentum, node.epsilon,
                         /*cudnn_enabled=*/true);
 }
 
@@ -142,7 +144,8 @@ bool TorchNetwork::may_overwrite_input(NodeId id) const {
   return readers_[input] == 1 && (op == Op::conv || op == Op::batch_norm || op == Op::add);
 }
 
-at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values, const Random* training) const {
+at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
+                               const Random* training) const {
   const Node& node = graph_.nodes[id];
   const at::Tensor& x = values[node.inputs.front()];
   switch (node.op) {
@@ -180,7 +183,8 @@ at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
   return x;
 }
 
-std::vector<at::Tensor> TorchNetwork::forward(const std::vector<at::Tensor>& inputs, const Random* training) const {
+std::vector<at::Tensor> TorchNetwork::forward(const std::vector<at::Tensor>& inputs,
+                                              const Random* training) const {
   std::vector<at::Tensor> values(graph_.nodes.size());
   std::vector<int> unread = readers_;
   auto next_input = inputs.begin();

@@ -13,9 +13,10 @@ class TorchNetwork {
   // The options must be resolved. With bf16 the arithmetic is narrow and the parameters stay f32.
   TorchNetwork(const Network& network, const EngineOptions& options);
 
-  // Maps are NCHW with channels last in memory. A generator turns training on: batch norm uses and updates the
-  // batch's statistics, and dropout draws its masks from it.
-  std::vector<at::Tensor> forward(const std::vector<at::Tensor>& inputs, const Random* training = nullptr) const;
+  // Maps are NCHW with channels last in memory. A generator turns training on: batch norm uses and updates
+  // the batch's statistics, and dropout draws its masks from it.
+  std::vector<at::Tensor> forward(const std::vector<at::Tensor>& inputs,
+                                  const Random* training = nullptr) const;
 
   // [count, channels] or [count, height, width, channels] as a map on the device, and back.
   at::Tensor to_map(const Tensor& tensor) const;

@@ -1,0 +1,53 @@
+#include <nlohmann/json.hpp>
+
+#include "commands.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/folders.h"
+#include "core/text.h"
+
+namespace arsl {
+namespace {
+
+// Only these are ever removed, since $ARSL_CACHE may name a folder that holds other things.
+const std::vector<std::string> kinds{"features",  "prepared", "scans", "archives",
+                                     "downloads", "weights",  "drawn"};
+
+size_t bytes_in(const fs::path& folder) {
+  size_t bytes = 0;
+  if (!fs::exists(folder)) return bytes;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) bytes += entry.file_size();
+  }
+  return bytes;
+}
+
+void show(bool json) {
+  nlohmann::json sizes;
+  std::vector<std::vector<std::string>> rows;
+  for (const std::string& kind : kinds) {
+    const size_t bytes = sizes[kind] = bytes_in(cache_folder() / kind);
+    rows.push_back({kind, fmt::format("{:9.1f} MB", static_cast<double>(bytes) / 1e6)});
+  }
+  if (json) {
+    fmt::println("{}", nlohmann::json{{"folder", cache_folder().string()}, {"bytes", sizes}}.dump(2));
+  } else {
+    fmt::print("{}\n{}", cache_folder().string(), format_columns(rows));
+  }
+}
+
+}  // namespace
+
+void define_cache(CLI::App& command) {
+  const CLI::Option* json = command.add_flag("--json", "Print the sizes as JSON");
+  CLI::App* clear =
+      command.add_subcommand("clear", "Remove cached files; the hub's shared cache is left alone");
+  const auto chosen = std::make_shared<std::vector<std::string>>(kinds);
+  clear->add_option("kinds", *chosen, "What to remove [everything]")->check(CLI::IsMember(kinds));
+  clear->callback([chosen] {
+    for (const std::string& kind : *chosen) fs::remove_all(cache_folder() / kind);
+  });
+  command.callback([json] { show(json->as<bool>()); });
+}
+
+}  // namespace arsl

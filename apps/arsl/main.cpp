@@ -1,0 +1,68 @@
+#include "commands.h"
+#include "studies.h"
+#include "study/provenance.h"
+
+namespace arsl {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  void (*define)(CLI::App&);
+};
+
+constexpr Command commands[] = {
+    {"run", "Run a config's experiment or sweep, or resume it", define_run},
+    {"prepare", "Write prepared pictures, hand masks and a before-and-after sheet", define_prepare},
+    {"split", "Divide a dataset into training, validation and test pictures", define_split},
+    {"extract", "Store a backbone's features for a dataset", define_extract},
+    {"train", "Train heads on stored features", define_train},
+    {"vote", "Make an ensemble of runs that share a split", define_vote},
+    {"report", "Write a report on stored runs", define_report},
+    {"evaluate", "Score models on the pictures of a dataset that they have not seen", define_evaluate},
+    {"predict", "Label pictures", define_predict},
+    {"fetch", "Download a dataset or a backbone's weights", define_fetch},
+    {"backbones", "List the networks", define_backbones},
+    {"keys", "List the config keys and their defaults", define_keys},
+    {"bench", "Time a backbone, by stage and by layer", define_bench},
+    {"cache", "Show the cache's size, or clear it", define_cache},
+};
+
+int run(int argc, char** argv) {
+  CLI::App app("Research on Arabic Sign Language recognition", "arsl");
+  app.set_version_flag("--version", "arsl " + version());
+  app.require_subcommand(0, 1);
+  for (const Command& command : commands) command.define(*app.add_subcommand(command.name, command.summary));
+  remember_command_line({argv + 1, argv + argc});
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& status) {
+    return status.get_exit_code();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_input;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return exit_bad_input;
+  }
+  if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+  return 0;
+}
+
+int report(const std::exception& error, int status) {
+  std::fprintf(stderr, "arsl: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace arsl
+
+int main(int argc, char** argv) {
+  try {
+    return arsl::run(argc, argv);
+  } catch (const arsl::InputError& error) {
+    return arsl::report(error, arsl::exit_bad_input);
+  } catch (const std::exception& error) {
+    return arsl::report(error, arsl::exit_failure);
+  }
+}

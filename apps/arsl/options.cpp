@@ -1,0 +1,52 @@
+#include "options.h"
+
+#include "core/parallel.h"
+#include "core/text.h"
+
+namespace arsl {
+
+void add_threads(CLI::App& command) {
+  command.add_option_function<int>("--threads", set_thread_count, "The cores to use [all]")
+      ->check(CLI::Range(1, 4096));
+}
+
+void add_engine_options(CLI::App& command, EngineOptions& options) {
+  command.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
+  add_enum(command, "--precision", options.precision, "The backbone's arithmetic");
+  add_enum(command, "--engine", options.kind, "oneDNN on a CPU and LibTorch on a GPU, unless chosen");
+  add_threads(command);
+}
+
+void add_prepare_options(CLI::App& command, PrepareOptions& options) {
+  const auto set_steps = [&options](const std::string& list) {
+    for (const std::string& name : split(list, ',')) {
+      if (!name.empty()) options.steps.push_back(from_name<PrepareStep>(name));
+    }
+  };
+  command.add_option_function<std::string>("--steps", set_steps, "Any of ahe,sdd,align [none]");
+  command.add_option("--size", options.size, "The side of the square picture")
+      ->check(CLI::Range(8, 2048))
+      ->capture_default_str();
+  command.add_flag("--grey", options.grey, "Drop colour");
+}
+
+void add_dataset_options(CLI::App& command, DatasetArguments& arguments) {
+  command.add_option("dataset", arguments.name, "A name with a card, a folder, an archive or a label CSV")
+      ->required();
+  command.add_option("--classes", arguments.limit.classes, "Keep the first n classes")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--per-class", arguments.limit.per_class, "Keep n random pictures of each class")
+      ->check(CLI::NonNegativeNumber);
+  command.add_flag("--skip-bad", arguments.skip_bad, "Go on without unreadable pictures");
+}
+
+void add_predictor_options(CLI::App& command, PredictorOptions& options) {
+  add_engine_options(command, options.engine);
+  command.get_option("--precision")->default_str("as trained")->each([&options](const std::string&) {
+    options.as_trained = false;
+  });
+  command.add_option("--weights", options.weights,
+                     "Where the frozen backbone's checkpoint is, if it has moved");
+}
+
+}  // namespace arsl

@@ -1,0 +1,18 @@
+#include "commands.h"
+#include "studies.h"
+
+namespace arsl {
+
+void define_run(CLI::App& command) {
+  struct Arguments : StudyArguments {
+    fs::path config;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  command.add_option("config", arguments->config, "A YAML file; see `arsl keys`")->required();
+  command.add_option("overrides", arguments->overrides, "Settings that replace the config's")
+      ->type_name("KEY=VALUE");
+  add_study_options(command, *arguments);
+  command.callback([arguments] { run_config(arguments->config, arguments->config.stem(), *arguments); });
+}
+
+}  // namespace arsl

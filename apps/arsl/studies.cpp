@@ -1,0 +1,110 @@
+#include "studies.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "commands.h"
+#include "core/text.h"
+#include "options.h"
+#include "study/sweep.h"
+
+namespace arsl {
+namespace {
+
+std::string typed_command;
+
+std::string shell_quoted(const std::string& argument) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::strchr("-_./=:,+", letter) != nullptr;
+  };
+  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
+  return "'" + CLI::detail::find_and_replace(argument, "'", R"('\'')") + "'";
+}
+
+void print_runs(const std::vector<std::vector<std::string>>& rows, bool json) {
+  if (!json) {
+    fmt::print("{}", format_columns(rows));
+    notice(fmt::format("{} runs", rows.size() - 1));
+    return;
+  }
+  nlohmann::json runs(rows.size() - 1, nullptr);
+  for (size_t i = 1; i < rows.size(); ++i) {
+    for (size_t column = 0; column < rows[0].size(); ++column) runs[i - 1][rows[0][column]] = rows[i][column];
+  }
+  fmt::println("{}", runs.dump(2));
+}
+
+nlohmann::json json_of(const StudyResult& result, const fs::path& results) {
+  nlohmann::json runs = nlohmann::json::array();
+  for (const std::string& id : finished_runs(results, result.record)) {
+    const RunSummary run = read_run_summary(run_folder(results, id));
+    runs.push_back({{"run", id}, {"val_accuracy", run.val_accuracy}, {"test_accuracy", run.test.accuracy}});
+  }
+  nlohmann::json failures = nlohmann::json::array();
+  for (const FailedRun& run : result.record.failures)
+    failures.push_back({{"run", run.id}, {"reason", run.reason}});
+  return {{"results", results.string()},
+          {"seconds", result.training_seconds},
+          {"runs", runs},
+          {"failures", failures}};
+}
+
+}  // namespace
+
+void remember_command_line(const std::vector<std::string>& arguments) {
+  typed_command = "arsl";
+  for (const std::string& argument : arguments) typed_command += " " + shell_quoted(argument);
+}
+
+const std::string& command_line() { return typed_command; }
+
+void add_study_options(CLI::App& command, StudyArguments& arguments) {
+  command.add_option("--out", arguments.out, "The results folder [results/NAME]");
+  command.add_flag("--dry-run", arguments.dry_run, "List the runs and stop");
+  command.add_flag("--json", arguments.json, "Print JSON instead of tables");
+  for (const std::string key : {"device", "precision", "engine", "seed", "weights"}) {
+    const auto add = [&arguments, key](const std::string& value) {
+      arguments.option_overrides.push_back(key + "=" + value);
+    };
+    command.add_option_function<std::string>("--" + key, add, fmt::format("The same as {}=VALUE", key));
+  }
+  command.add_flag_callback(
+      "--skip-bad", [&arguments] { arguments.option_overrides.emplace_back("skip_bad=true"); },
+      "Go on without unreadable pictures, and list them in the report");
+  add_threads(command);
+}
+
+void run_config(const fs::path& file, const std::string& name, const StudyArguments& arguments) {
+  std::vector<std::string> overrides = arguments.overrides;
+  overrides.insert(overrides.end(), arguments.option_overrides.begin(), arguments.option_overrides.end());
+  ConfigFile config = read_config_file(file, overrides);
+  if (arguments.dry_run) {
+    print_runs(list_runs(expand_sweep(config)), arguments.json);
+    return;
+  }
+  std::erase_if(overrides, [](const std::string& text) {
+    return text.starts_with("note=") || text.starts_with("title=");
+  });
+  if (!overrides.empty() && !file.empty()) {
+    config.notes.push_back(
+        fmt::format("Changed from {}: {}.", file.filename().string(), fmt::join(overrides, "; ")));
+  }
+  const fs::path results = arguments.out.empty() ? fs::path("results") / name : arguments.out;
+  print_study(run_study(config, results, command_line()), results, arguments.json);
+}
+
+void print_study(const StudyResult& result, const fs::path& results, bool json) {
+  fmt::print("{}", json ? json_of(result, results).dump(2) + "\n" : result.tables);
+  std::fflush(stdout);
+  notice(fmt::format("Report: {}", (results / "report.html").string()));
+  if (result.record.failures.empty()) return;
+  std::set<std::string> told;
+  for (const FailedRun& run : result.record.failures) {
+    if (told.insert(run.reason).second) notice(fmt::format("arsl: {}: {}", run.id, run.reason));
+  }
+  notice(fmt::format("arsl: {} of the runs failed. Running again retries only those.",
+                     result.record.failures.size()));
+  throw CLI::RuntimeError(exit_failure);
+}
+
+}  // namespace arsl

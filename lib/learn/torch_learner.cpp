@@ -1,0 +1,179 @@
+// The optimiser step through LibTorch's autograd and fused update kernels.
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/_fused_adam.h>
+#include <ATen/ops/_fused_adamw.h>
+#include <ATen/ops/_fused_sgd.h>
+#include <ATen/ops/zeros.h>
+#include <ATen/ops/zeros_like.h>
+#include <c10/core/GradMode.h>
+#include <malloc.h>
+
+#include "engine/torch/torch_network.h"
+#include "graph/parameters.h"
+#include "learn/head.h"
+#include "learn/learner.h"
+
+namespace arsl {
+namespace {
+
+std::vector<at::Tensor> to_maps(const TorchNetwork& network, const std::vector<Tensor>& inputs) {
+  std::vector<at::Tensor> maps;
+  maps.reserve(inputs.size());
+  for (const Tensor& input : inputs) maps.push_back(network.to_map(input));
+  return maps;
+}
+
+// A step frees and takes again the same large buffers. Handing them back to the kernel in between would cost
+// a page fault for every 4 KB of every map.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+}
+
+// The loss of each sample. This is evaluate_objective for autograd; a test holds the two together.
+at::Tensor sample_losses(Loss loss, const at::Tensor& logits, const at::Tensor& targets) {
+  if (loss == Loss::cross_entropy) return -(targets * logits.log_softmax(1)).sum(1);
+  const at::Tensor yes = logits.softmax(1);
+  if (loss == Loss::squared_error) return (yes - targets).square().sum(1);
+  const at::Tensor no = yes.neg().add(1);
+  return -(targets * yes.add(probability_floor).log() +
+           targets.neg().add(1) * no.add(probability_floor).log())
+              .mean(1);
+}
+
+// Parameters that share a weight decay, with the optimiser's memory of them.
+struct Group {
+  double decay = 0;
+  std::vector<at::Tensor> values;
+  std::vector<at::Tensor> first_moments;
+  std::vector<at::Tensor> second_moments;
+};
+
+class TorchLearner : public Learner {
+ public:
+  TorchLearner(const Network& network, Objective objective, const UpdateRule& rule,
+               const EngineOptions& options)
+      : network_(network, options),
+        objective_(std::move(objective)),
+        rule_(rule),
+        groups_{Group{rule.weight_decay}, Group{0}},
+        state_(network_.parameters()),
+        sums_(at::zeros({3}, at::TensorOptions(network_.device()).dtype(at::kDouble))) {
+    keep_freed_memory();
+    for (const Parameter& parameter : parameters_of(network.graph)) {
+      if (!parameter.learned) continue;
+      const at::Tensor value = state_.at(parameter.name);
+      Group& group = groups_[value.dim() > 1 ? 0 : 1];
+      group.first_moments.push_back(state_["first/" + parameter.name] = at::zeros_like(value));
+      if (rule.optimizer != Optimizer::sgd) {
+        group.second_moments.push_back(state_["second/" + parameter.name] = at::zeros_like(value));
+      }
+      group.values.push_back(value.requires_grad_());
+    }
+  }
+
+  void step(const Batch& batch, const Step& step) override {
+    objective_of(network_.forward(to_maps(network_, batch.inputs), &step.random), batch.labels).backward();
+    const c10::NoGradGuard no_gradients;
+    for (Group& group : groups_) {
+      if (!group.values.empty()) update(group, step);
+    }
+  }
+
+  Tally take_tally() override {
+    const at::Tensor sums = sums_.cpu().clone();
+    sums_.zero_();
+    return {std::exchange(samples_, 0), sums[0].item<double>(), sums[1].item<double>(),
+            sums[2].item<double>()};
+  }
+
+  Tensors weights() const override { return copy_out(network_.parameters()); }
+  Tensors state() const override { return copy_out(state_); }
+
+  void restore(const Tensors& state) override {
+    const c10::NoGradGuard no_gradients;
+    for (const auto& [name, value] : state_) value.copy_(to_torch(state.at(name), network_.device()));
+  }
+
+ private:
+  static Tensors copy_out(const std::map<std::string, at::Tensor>& tensors) {
+    Tensors copies;
+    for (const auto& [name, value] : tensors) copies[name] = from_torch(value);
+    return copies;
+  }
+
+  // The sums stay on the device, so that a step does not wait to read them.
+  at::Tensor objective_of(const std::vector<at::Tensor>& outputs, const std::vector<int>& labels) {
+    const at::Tensor logits = outputs[head_output::logits].flatten(1);
+    Tensor targets(logits.sizes().vec(), objective_.label_smoothing / static_cast<float>(logits.size(1)));
+    Tensor weights({logits.size(0)});
+    for (size_t row = 0; row < labels.size(); ++row) {
+      targets.row(row)[labels[row]] += 1 - objective_.label_smoothing;
+      weights.values[row] = objective_.class_weights[labels[row]];
+    }
+    const at::Tensor wanted = to_torch(targets, network_.device());
+    const at::Tensor losses =
+        sample_losses(objective_.loss, logits, wanted) * to_torch(weights, network_.device());
+    samples_ += static_cast<double>(labels.size());
+    sums_[0].add_(logits.argmax(1).eq(wanted.argmax(1)).sum());
+    sums_[1].add_(losses.detach().sum());
+    if (outputs.size() <= head_output::reconstruction) return losses.mean();
+
+    // The target is held still, or the backbone would learn to give features that are easy to copy.
+    const at::Tensor error =
+        (outputs[head_output::reconstruction] - outputs[head_output::features].detach()).square().mean();
+    sums_[2].add_(error.detach(), logits.size(0));
+    return losses.mean() + error.mul(objective_.reconstruction_weight);
+  }
+
+  void update(Group& group, const Step& step) const {
+    std::vector<at::Tensor> gradients;
+    gradients.reserve(group.values.size());
+    for (const at::Tensor& value : group.values) gradients.push_back(std::exchange(value.mutable_grad(), {}));
+    if (rule_.optimizer == Optimizer::sgd) {
+      const auto velocities = rule_.momentum > 0 ? at::TensorList(group.first_moments) : at::TensorList();
+      at::_fused_sgd_(group.values, gradients, velocities, group.decay, rule_.momentum, step.rate,
+                      /*dampening=*/0,
+                      /*nesterov=*/false, /*maximize=*/false, /*is_first_step=*/false);
+      return;
+    }
+    const std::vector numbers(gradients.size(),
+                              to_torch(Tensor({}, static_cast<float>(step.number)), network_.device()));
+    if (rule_.optimizer == Optimizer::adam) {
+      at::_fused_adam_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers,
+                       step.rate, UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon,
+                       false, false);
+    } else {
+      at::_fused_adamw_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers,
+                        step.rate, UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon,
+                        false, false);
+    }
+  }
+
+  TorchNetwork network_;
+  Objective objective_;
+  UpdateRule rule_;
+  std::array<Group, 2> groups_;
+  std::map<std::string, at::Tensor> state_;
+  at::Tensor sums_;  // right answers, loss, reconstruction loss
+  double samples_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_torch_learner(const Network& network, const Objective& objective,
+                                            const UpdateRule& rule, const EngineOptions& options) {
+  return std::make_unique<TorchLearner>(network, objective, rule, options);
+}
+
+Inference torch_inference(const Network& network, const EngineOptions& options) {
+  return [ready = TorchNetwork(network, options)](const std::vector<Tensor>& inputs) {
+    const c10::NoGradGuard no_gradients;
+    std::vector<Tensor> outputs;
+    for (const at::Tensor& map : ready.forward(to_maps(ready, inputs)))
+      outputs.push_back(TorchNetwork::from_map(map));
+    return outputs;
+  };
+}
+
+}  // namespace arsl

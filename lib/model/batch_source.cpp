@@ -1,0 +1,101 @@
+#include "model/batch_source.h"
+
+#include <unordered_map>
+
+#include "core/parallel.h"
+
+namespace arsl {
+namespace {
+
+constexpr size_t samples_at_once = 132;
+
+void set_rows(Tensor& tensor, Dims shape, size_t rows) {
+  shape[0] = static_cast<int64_t>(rows);
+  tensor.values.resize(element_count(shape));
+  tensor.shape = std::move(shape);
+}
+
+void gather_rows(const Tensor& table, std::span<const size_t> rows, Tensor& batch) {
+  set_rows(batch, table.shape, rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) std::ranges::copy(table.row(rows[i]), batch.row(i).begin());
+}
+
+void normalise(const Pictures& pictures, int size, const Normalisation& normalisation, Tensor& batch) {
+  std::array<std::array<float, 256>, 3> levels{};
+  for (size_t c = 0; c < 3; ++c) {
+    for (size_t level = 0; level < 256; ++level) {
+      levels[c][level] =
+          (static_cast<float>(level) / 255 - normalisation.mean[c]) / normalisation.deviation[c];
+    }
+  }
+  set_rows(batch, {0, size, size, 3}, pictures.count);
+  parallel_for(pictures.count, [&](size_t index) {
+    std::vector<uint8_t> rgb(batch.row_size());
+    pictures.read(index, rgb);
+    const std::span<float> values = batch.row(index);
+    for (size_t i = 0; i < rgb.size(); ++i) values[i] = levels[i % 3][rgb[i]];
+  });
+}
+
+}  // namespace
+
+BatchSource feature_rows(const Tensor& features) {
+  return [&features](std::span<const size_t> samples, int /*epoch*/, std::vector<Tensor>& inputs) {
+    inputs.resize(1);
+    gather_rows(features, samples, inputs.front());
+  };
+}
+
+BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
+                           const PreparedPictures& pictures, const AugmentOptions& augmentation,
+                           const Random& random) {
+  const int size = extraction.prepare.size;
+  std::shared_ptr<Engine> engine;
+  if (frozen.graph.nodes.size() > 1) engine = make_engine(frozen, size, extraction.engine);
+  return [=, &pictures, normalisation = frozen.graph.normalisation](std::span<const size_t> samples,
+                                                                    int epoch, std::vector<Tensor>& inputs) {
+    const Pictures augmented{samples.size(), [&](size_t i, std::span<uint8_t> rgb) {
+                               pictures.read(samples[i], rgb);
+                               cv::Mat view(size, size, CV_8UC3, rgb.data());
+                               if (augmentation.any())
+                                 augment(view, augmentation, random.derive(epoch).derive(samples[i]));
+                             }};
+    if (engine) {
+      inputs = engine->run(augmented, nullptr);
+    } else {
+      inputs.resize(1);
+      normalise(augmented, size, normalisation, inputs.front());
+    }
+  };
+}
+
+BatchSource remembered(const BatchSource& source, std::span<const size_t> samples) {
+  const Inference unchanged = [](const std::vector<Tensor>& inputs) { return inputs; };
+  const auto tables = std::make_shared<const std::vector<Tensor>>(infer(unchanged, source, samples));
+  std::unordered_map<size_t, size_t> row_of;
+  for (const size_t sample : samples) row_of.emplace(sample, row_of.size());
+  return [tables, row_of](std::span<const size_t> wanted, int /*epoch*/, std::vector<Tensor>& inputs) {
+    std::vector<size_t> rows;
+    for (const size_t sample : wanted) rows.push_back(row_of.at(sample));
+    inputs.resize(tables->size());
+    for (size_t i = 0; i < inputs.size(); ++i) gather_rows((*tables)[i], rows, inputs[i]);
+  };
+}
+
+std::vector<Tensor> infer(const Inference& inference, const BatchSource& source,
+                          std::span<const size_t> samples) {
+  std::vector<Tensor> outputs;
+  std::vector<Tensor> inputs;
+  for (size_t first = 0; first < samples.size(); first += samples_at_once) {
+    source(samples.subspan(first, std::min(samples_at_once, samples.size() - first)), 0, inputs);
+    const std::vector<Tensor> piece = inference(inputs);
+    outputs.resize(piece.size());
+    for (size_t i = 0; i < piece.size(); ++i) {
+      if (first == 0) set_rows(outputs[i], piece[i].shape, samples.size());
+      std::ranges::copy(piece[i].values, outputs[i].row(first).data());
+    }
+  }
+  return outputs;
+}
+
+}  // namespace arsl

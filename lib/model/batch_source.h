@@ -1,0 +1,29 @@
+// Where the inputs of the part of a network that learns come from.
+#pragma once
+
+#include "imaging/augment.h"
+#include "learn/learner.h"
+#include "model/features.h"
+
+namespace arsl {
+
+// Fills one tensor for each input, with a row for each sample.
+using BatchSource =
+    std::function<void(std::span<const size_t> samples, int epoch, std::vector<Tensor>& inputs)>;
+
+// Rows of features, which must outlive the source.
+BatchSource feature_rows(const Tensor& features);
+
+// Pictures, augmented afresh in each epoch, then passed through the frozen part of a network.
+BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
+                           const PreparedPictures& pictures, const AugmentOptions& augmentation,
+                           const Random& random);
+
+// What a source gives for these samples, computed once and kept in memory.
+BatchSource remembered(const BatchSource& source, std::span<const size_t> samples);
+
+// A network's outputs for any number of samples.
+std::vector<Tensor> infer(const Inference& inference, const BatchSource& source,
+                          std::span<const size_t> samples);
+
+}  // namespace arsl

@@ -1,0 +1,176 @@
+#include "model/fit.h"
+
+#include "graph/parameters.h"
+#include "graph/shapes.h"
+#include "graph/surgery.h"
+#include "model/batch_source.h"
+
+namespace arsl {
+namespace {
+
+// Beyond this, the frozen part's maps are computed again in each epoch instead of being kept.
+constexpr double most_remembered_bytes = 4e9;
+
+using Outputs = std::function<std::vector<Tensor>(const Tensors& weights, std::span<const size_t> samples)>;
+
+std::vector<int> labels_of(const Dataset& dataset, std::span<const size_t> samples) {
+  std::vector<int> labels;
+  labels.reserve(samples.size());
+  for (const size_t sample : samples) labels.push_back(dataset.samples[sample].label);
+  return labels;
+}
+
+Objective objective_for(const FitTask& task, const FitOptions& options) {
+  const auto classes = static_cast<int>(task.dataset.classes.size());
+  return {options.loss, static_cast<float>(options.label_smoothing),
+          static_cast<float>(options.reconstruction_weight),
+          options.balance_classes
+              ? balanced_weights(labels_of(task.dataset, samples_in(task.split, Part::train)), classes)
+              : std::vector<float>(classes, 1)};
+}
+
+Network new_head(const FitTask& task, const FitOptions& options, int features) {
+  const Graph graph = head_graph(options.head, features, static_cast<int>(task.dataset.classes.size()));
+  return {graph, random_weights(graph, Random(options.seed).derive("head"))};
+}
+
+Trained run_training(const FitTask& task, const FitOptions& options, Learner& learner,
+                     const BatchSource& source, const Outputs& outputs) {
+  const Objective objective = objective_for(task, options);
+  const std::vector<size_t> validation = samples_in(task.split, Part::validation);
+  const auto load_batch = [&](std::span<const size_t> samples, int epoch, Batch& batch) {
+    source(samples, epoch, batch.inputs);
+    batch.labels = labels_of(task.dataset, samples);
+  };
+  const auto validate = [&](const Tensors& weights) {
+    Tally tally;
+    evaluate_objective(objective, outputs(weights, validation), labels_of(task.dataset, validation), tally);
+    return tally.figures("val");
+  };
+  return train(learner,
+               {.samples = samples_in(task.split, Part::train),
+                .load_batch = load_batch,
+                .validate = validate,
+                .random = Random(options.seed).derive("train"),
+                .checkpoint = task.checkpoint,
+                .progress = task.progress},
+               options.train);
+}
+
+Fitted finish(const FitTask& task, const Graph& whole, Trained trained) {
+  const Extraction& extraction = task.extraction;
+  Classifier classifier{
+      extraction.prepare, first_output_only(whole), extraction.scales, {}, extraction.engine.precision};
+  for (const Parameter& parameter : parameters_of(classifier.graph)) {
+    if (auto tensor = trained.weights.extract(parameter.name)) {
+      classifier.trained.insert(std::move(tensor));
+    } else {
+      classifier.frozen = extraction.weights;
+    }
+  }
+  return {std::move(classifier), std::move(trained.history), trained.best_epoch, trained.seconds,
+          parameter_count(whole)};
+}
+
+BatchSource standardised(const BatchSource& source, const std::optional<Standardiser>& standardiser) {
+  if (!standardiser) return source;
+  return [=](std::span<const size_t> samples, int epoch, std::vector<Tensor>& inputs) {
+    source(samples, epoch, inputs);
+    standardiser->apply(inputs.front());
+  };
+}
+
+Fitted fit_head(const FitTask& task, const FitOptions& options) {
+  const Tensor& features = *task.examples.features;
+  const Network head = new_head(task, options, static_cast<int>(features.row_size()));
+  std::optional<Standardiser> standardiser;
+  if (options.head.standardise) standardiser.emplace(features, samples_in(task.split, Part::train));
+
+  // A head is too small to gain from a narrower type.
+  const EngineOptions engine{.device = task.extraction.engine.device};
+  const bool on_cpu = engine.device == "cpu";
+  const auto outputs = [=, graph = head.graph](const Tensors& weights, const Tensor& rows,
+                                               std::span<const size_t> samples) {
+    return infer(on_cpu ? dense_inference(graph, weights) : torch_inference({graph, weights}, engine),
+                 standardised(feature_rows(rows), standardiser), samples);
+  };
+  const auto learner = on_cpu
+                           ? make_dense_learner(head, objective_for(task, options), options.update)
+                           : make_torch_learner(head, objective_for(task, options), options.update, engine);
+  const BatchSource source =
+      options.augment.any()
+          ? frozen_outputs(task.extraction.network(), task.extraction, *task.examples.pictures,
+                           options.augment, Random(options.seed).derive("augment"))
+          : feature_rows(features);
+  Trained trained =
+      run_training(task, options, *learner, standardised(source, standardiser),
+                   [&](const Tensors& weights, auto samples) { return outputs(weights, features, samples); });
+  const Tensors weights = trained.weights;
+
+  Graph whole = head.graph;
+  if (standardiser) {
+    whole = chain(standardiser->network().graph, whole);
+    trained.weights.merge(standardiser->network().weights);
+  }
+  if (const std::string& backbone = task.extraction.weights.backbone; !backbone.empty()) {
+    whole = chain(find_backbone(backbone).graph(), whole);
+  }
+  Fitted fitted = finish(task, whole, std::move(trained));
+  fitted.outputs = [=](const Examples& examples, std::span<const size_t> samples) {
+    return outputs(weights, *examples.features, samples);
+  };
+  return fitted;
+}
+
+bool worth_remembering(const Graph& frozen, int size, size_t samples) {
+  const std::vector<Shape> shapes = infer_shapes(frozen, size);
+  double bytes = 0;
+  for (const NodeId output : frozen.outputs)
+    bytes += static_cast<double>(samples * shapes[output].size() * sizeof(float));
+  return frozen.nodes.size() > 1 && bytes <= most_remembered_bytes;
+}
+
+Fitted fine_tune(const FitTask& task, const FitOptions& options) {
+  const Extraction& extraction = task.extraction;
+  Network whole = extraction.network();
+  Network head = new_head(task, options, whole.graph.output_channels());
+  whole.graph = chain(whole.graph, head.graph);
+  whole.weights.merge(head.weights);
+  const Cut halves = cut(whole.graph, start_of_stage(whole.graph, options.finetune_from));
+
+  const auto whole_outputs = [whole, extraction](Tensors weights, const Examples& examples,
+                                                 std::span<const size_t> samples) {
+    weights.insert(whole.weights.begin(), whole.weights.end());
+    return make_engine({whole.graph, std::move(weights)}, extraction.prepare.size, extraction.engine)
+        ->run(select(*examples.pictures, samples), nullptr);
+  };
+  Outputs outputs = [&](const Tensors& weights, auto samples) {
+    return whole_outputs(weights, task.examples, samples);
+  };
+  BatchSource source = frozen_outputs({halves.front, whole.weights}, extraction, *task.examples.pictures,
+                                      options.augment, Random(options.seed).derive("augment"));
+
+  std::vector<size_t> used = samples_in(task.split, Part::train);
+  std::ranges::copy(samples_in(task.split, Part::validation), std::back_inserter(used));
+  if (!options.augment.any() && worth_remembering(halves.front, extraction.prepare.size, used.size())) {
+    source = remembered(source, used);
+    outputs = [&](const Tensors& weights, auto samples) {
+      return infer(torch_inference({halves.back, weights}, extraction.engine), source, samples);
+    };
+  }
+  const auto learner = make_torch_learner({halves.back, whole.weights}, objective_for(task, options),
+                                          options.update, extraction.engine);
+  const Trained trained = run_training(task, options, *learner, source, outputs);
+
+  Fitted fitted = finish(task, whole.graph, trained);
+  fitted.outputs = std::bind_front(whole_outputs, trained.weights);
+  return fitted;
+}
+
+}  // namespace
+
+Fitted fit(const FitTask& task, const FitOptions& options) {
+  return options.fine_tunes() ? fine_tune(task, options) : fit_head(task, options);
+}
+
+}  // namespace arsl

@@ -1,0 +1,102 @@
+#include "model/model.h"
+
+#include "core/safetensors.h"
+#include "fetch/weights.h"
+#include "graph/graph_json.h"
+#include "graph/parameters.h"
+#include "model/json_fields.h"
+
+namespace arsl {
+namespace {
+
+constexpr int format_version = 1;
+constexpr const char* description_key = "arsl.model";
+
+std::string prefix_of(size_t member) { return fmt::format("{}/", member); }
+
+// Safetensors has no checksum of its own, and a flipped bit in a weight would go unnoticed.
+std::string checksum_of(const Model& model, const std::string& description) {
+  std::string hashes = hash_hex(description) + hash_hex(bytes_of(model.seen));
+  for (const Classifier& member : model.members) {
+    for (const auto& [name, tensor] : member.trained) hashes += hash_hex(bytes_of(tensor.values));
+  }
+  return hash_hex(hashes);
+}
+
+Model parse_model(const SafetensorsReader& file) {
+  if (!file.metadata().contains(description_key)) reject("it holds tensors, but no description of a model");
+  const std::string& text = file.metadata().at(description_key);
+  const auto description = nlohmann::json::parse(text);
+  if (const int version = description.at("version"); version != format_version) {
+    reject("it has format version {}, and this arsl reads version {}", version, format_version);
+  }
+  Model model{.classes = classes_from(description.at("classes")),
+              .vote = from_name<Vote>(description.at("vote").get<std::string>()),
+              .seen = file.integers("seen")};
+  for (const auto& member : description.at("members")) {
+    model.members.push_back({member.at("prepare"), member.at("graph"),
+                             file.floats_under(prefix_of(model.members.size())), member.at("frozen"),
+                             from_name<Precision>(member.at("precision").get<std::string>())});
+    if (model.members.back().graph.output_channels() != std::ssize(model.classes)) {
+      reject("its graph does not give one score for each class");
+    }
+  }
+  if (model.members.empty()) reject("it has no network");
+  if (Metadata(file.metadata())["checksum"] != checksum_of(model, text))
+    reject("it does not match its checksum");
+  return model;
+}
+
+}  // namespace
+
+void save_model(const fs::path& file, const Model& model) {
+  nlohmann::json description{{"version", format_version},
+                             {"task", "classify"},
+                             {"classes", classes_json(model.classes)},
+                             {"vote", name_of(model.vote)}};
+  SafetensorsWriter writer;
+  writer.add("seen", model.seen);
+  for (size_t i = 0; i < model.members.size(); ++i) {
+    const Classifier& member = model.members[i];
+    description["members"].push_back({{"prepare", member.prepare},
+                                      {"graph", member.graph},
+                                      {"frozen", member.frozen},
+                                      {"precision", name_of(member.precision)}});
+    writer.add_under(prefix_of(i), member.trained);
+  }
+  const std::string text = description.dump();
+  writer.save(file, {{description_key, text}, {"checksum", checksum_of(model, text)}});
+}
+
+Model load_model(const fs::path& file) {
+  const SafetensorsReader reader(file);
+  try {
+    return parse_model(reader);
+  } catch (const InputError& error) {
+    reject("{} is not a usable model: {}", file.string(), error.what());
+  } catch (const nlohmann::json::exception& error) {
+    reject("{} is not a usable model: its description is malformed ({})", file.string(), error.what());
+  }
+}
+
+Network assemble(const Classifier& classifier, const std::string& weights) {
+  if (classifier.graph.nodes.front().channels != 3) {
+    reject("the model was trained on features whose backbone is not recorded, so it cannot read pictures");
+  }
+  Network network{classifier.graph, classifier.trained};
+  if (const FrozenWeights& frozen = classifier.frozen; !frozen.backbone.empty()) {
+    const Backbone& backbone = find_backbone(frozen.backbone);
+    const WeightsFile file = find_weights(backbone, weights.empty() ? frozen.source : weights);
+    if (file.sha256 != frozen.sha256) {
+      reject(
+          "the model was trained on the {} weights with SHA-256 {}, but {} has {}; name them with --weights "
+          "FILE",
+          frozen.backbone, frozen.sha256, file.path.string(), file.sha256);
+    }
+    network.weights.merge(load_backbone(backbone, file).weights);
+  }
+  check_weights(network.graph, network.weights, "the model");
+  return network;
+}
+
+}  // namespace arsl

@@ -1,0 +1,49 @@
+// The model file: all that is needed to go from a picture to a label.
+#pragma once
+
+#include "core/files.h"
+#include "core/labels.h"
+#include "engine/engine.h"
+#include "imaging/prepare.h"
+#include "learn/vote.h"
+
+namespace arsl {
+
+// Weights that training did not change are named, not copied.
+struct FrozenWeights {
+  std::string backbone;  // empty if the model holds every tensor itself
+  std::string source;    // "pretrained", "random" or a path
+  std::string sha256;
+
+  bool operator==(const FrozenWeights&) const = default;
+};
+
+struct Classifier {
+  PrepareOptions prepare;
+  Graph graph;      // from the picture to the logits
+  Tensors trained;  // with int8's scales, if any
+  FrozenWeights frozen;
+  Precision precision = Precision::f32;
+
+  bool operator==(const Classifier&) const = default;
+};
+
+struct Model {
+  std::vector<Class> classes;
+  std::vector<Classifier> members;  // more than one in an ensemble
+  Vote vote = Vote::hard;
+  std::vector<int64_t> seen;  // the content hashes of the pictures that it trained or validated on, sorted
+
+  bool operator==(const Model&) const = default;
+};
+
+void save_model(const fs::path& file, const Model& model);
+
+// Throws InputError, naming the file, for anything but a whole model.
+Model load_model(const fs::path& file);
+
+// A member with its frozen weights, which must be the very ones it was trained on. A path in `weights` says
+// where they are now.
+Network assemble(const Classifier& classifier, const std::string& weights = "");
+
+}  // namespace arsl

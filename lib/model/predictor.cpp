@@ -1,0 +1,38 @@
+#include "model/predictor.h"
+
+#include "imaging/decode.h"
+#include "learn/objective.h"
+
+namespace arsl {
+
+Pictures pictures_from(std::span<const fs::path> files, const PrepareOptions& options) {
+  return {files.size(), [files, &options](size_t index, std::span<uint8_t> rgb) {
+            const cv::Mat picture =
+                prepare(read_picture(files[index], decode_size(options)), options).picture;
+            std::copy_n(picture.data, rgb.size(), rgb.data());
+          }};
+}
+
+Predictor::Predictor(const Model& model, const PredictorOptions& options) : vote_(model.vote) {
+  for (const Classifier& member : model.members) {
+    EngineOptions engine = options.engine;
+    if (options.as_trained) engine.precision = member.precision;
+    if (engine.precision == Precision::int8 && member.precision != Precision::int8) {
+      reject("the model holds no int8 scales; train it with precision=int8");
+    }
+    members_.push_back(
+        {member.prepare, make_engine(assemble(member, options.weights), member.prepare.size, engine)});
+  }
+}
+
+Verdicts Predictor::predict(std::span<const fs::path> files, Progress* progress) {
+  std::vector<Tensor> probabilities;
+  probabilities.reserve(members_.size());
+  for (const Member& member : members_) {
+    probabilities.push_back(
+        softmax(member.engine->run(pictures_from(files, member.prepare), progress).front()));
+  }
+  return vote(probabilities, vote_);
+}
+
+}  // namespace arsl

@@ -1,0 +1,33 @@
+// From picture files to labels.
+#pragma once
+
+#include "model/model.h"
+
+namespace arsl {
+
+struct PredictorOptions {
+  EngineOptions engine;
+  bool as_trained = true;  // run each member at the precision that it was trained at, not the engine options'
+  std::string weights;     // where the frozen weights are now; empty looks where the model says
+};
+
+class Predictor {
+ public:
+  Predictor(const Model& model, const PredictorOptions& options);
+
+  // An unreadable file is an InputError that names it.
+  Verdicts predict(std::span<const fs::path> files, Progress* progress = nullptr);
+
+ private:
+  struct Member {
+    PrepareOptions prepare;
+    std::unique_ptr<Engine> engine;
+  };
+  std::vector<Member> members_;
+  Vote vote_;
+};
+
+// Pictures that are decoded and prepared as they are read. The arguments must outlive the result.
+Pictures pictures_from(std::span<const fs::path> files, const PrepareOptions& options);
+
+}  // namespace arsl

@@ -1,0 +1,14 @@
+// The config.yaml that a run leaves.
+#pragma once
+
+#include "study/run_config.h"
+
+namespace arsl {
+
+// YAML with every key, which read again gives the same run.
+std::string format_config(RunConfig config);
+
+// YAML that repeats these runs and their vote.
+std::string format_vote_config(std::vector<RunConfig> members, Vote vote);
+
+}  // namespace arsl

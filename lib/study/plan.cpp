@@ -1,0 +1,151 @@
+#include "study/plan.h"
+
+#include "core/hash.h"
+#include "data/cards.h"
+#include "model/evaluate.h"
+
+namespace arsl {
+namespace {
+
+// Raise this when the same settings and inputs come to give another result.
+constexpr int training_version = 1;
+
+template <typename Value, typename Make>
+const Value* remember(std::map<std::string, Value>& known, const std::string& key, Make make) {
+  const auto found = known.find(key);
+  return &(found != known.end() ? found : known.emplace(key, make()).first)->second;
+}
+
+void make_absolute(std::string& path) {
+  if (!path.empty() && fs::exists(path)) path = fs::canonical(path);
+}
+
+// So that a run's config.yaml means the same from any folder, and equal settings are spelt alike.
+void normalise(RunConfig& config) {
+  for (std::string& name : config.datasets) {
+    if (!has_card(name)) make_absolute(name);
+  }
+  if (!has_card(config.test_dataset)) make_absolute(config.test_dataset);
+  make_absolute(config.features);
+  make_absolute(config.split.file);
+  if (config.weights != "pretrained" && config.weights != "random" && !config.weights.empty()) {
+    config.weights = fs::absolute(config.weights).lexically_normal();
+  }
+  std::vector<PrepareStep>& steps = config.prepare.steps;
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+}
+
+Dataset fetch_and_open(const std::string& name) {
+  try {
+    if (has_card(name) && !fs::exists(name)) fetch_dataset(name);
+  } catch (const std::runtime_error& error) {
+    reject("the dataset '{}' is missing: {}", name, error.what());
+  }
+  return open_dataset(name);
+}
+
+void take_settings_from(const StoredFeatures& stored, RunConfig& config) {
+  config.datasets.clear();
+  config.limit = {};
+  config.prepare = stored.extraction.prepare;
+  config.backbone = stored.extraction.weights.backbone;
+  config.weights = stored.extraction.weights.source;
+  config.engine.precision = Precision::f32;
+}
+
+std::string id_of(const Job& job) {
+  RunConfig config = job.config;
+  config.engine = job.extraction.engine;
+  config.engine.device = config.engine.device.substr(0, config.engine.device.find(':'));
+  const std::string identity =
+      fmt::format("{} {} {} {} {} {} {}", training_version, preparation_version, settings_of(config),
+                  job.dataset->hash, job.split->hash,
+                  job.other_dataset != nullptr ? job.other_dataset->hash : "", job.extraction.weights.sha256);
+  return fmt::format("{}-{}", config.backbone.empty() ? "features" : config.backbone,
+                     hash_hex(identity).substr(0, 12));
+}
+
+}  // namespace
+
+const ScannedDataset& Planner::dataset(const std::vector<std::string>& names, const LimitOptions& limit,
+                                       bool skip_bad) {
+  const std::string key =
+      fmt::format("{} {} {} {} {}", names, limit.classes, limit.per_class, limit.seed, skip_bad);
+  return *remember(datasets_, key, [&] {
+    std::vector<Dataset> parts;
+    parts.reserve(names.size());
+    for (const std::string& name : names) parts.push_back(fetch_and_open(name));
+    return scan_dataset(
+        limit_dataset(parts.size() == 1 ? std::move(parts.front()) : join_datasets(parts), limit), skip_bad);
+  });
+}
+
+const PlannedSplit& Planner::split(const ScannedDataset& dataset, const SplitOptions& options) {
+  const std::string key = fmt::format("{} {} {:?} {} {:?} {} {}", dataset.hash, name_of(options.method),
+                                      options.ratio, options.seed, options.file, options.folds, options.fold);
+  return *remember(splits_, key, [&] {
+    const Split parts = make_split(dataset, options);
+    return PlannedSplit{parts, hash_hex(format_split(dataset, parts))};
+  });
+}
+
+Job Planner::job_with_data(RunConfig config) {
+  normalise(config);
+  Job job;
+  if (config.features.empty()) {
+    job.dataset = &dataset(config.datasets, config.limit, config.skip_bad);
+  } else {
+    const StoredFeatures& stored =
+        *remember(stored_features_, config.features, [&] { return load_features(config.features); });
+    take_settings_from(stored, config);
+    job.dataset = &stored.dataset;
+    job.stored_features = &stored.values;
+    job.extraction = stored.extraction;
+    job.extraction.engine.device = resolve(config.engine).device;
+  }
+  job.split = &split(*job.dataset, config.split);
+  if (!config.test_dataset.empty()) {
+    job.other_dataset = &dataset({config.test_dataset}, {}, config.skip_bad);
+    match_classes(job.other_dataset->classes, job.dataset->classes);
+    unseen_samples(*job.other_dataset, fingerprints_seen(*job.dataset, job.split->parts));
+  }
+  job.config = std::move(config);
+  return job;
+}
+
+void Planner::add_weights(Job& job) {
+  const RunConfig& config = job.config;
+  const auto& found =
+      *remember(weights_, config.backbone + " " + config.weights, [&]() -> std::variant<Extraction, Failure> {
+        try {
+          const Extraction extraction =
+              make_extraction(find_backbone(config.backbone), config.weights, config.prepare, config.engine);
+          // A user's file may be for another network, which is better found now.
+          if (config.weights != "pretrained" && config.weights != "random") extraction.network();
+          return extraction;
+        } catch (const WeightsUnavailable& error) {
+          notice(error.what());
+          return Failure{"weights not available", error.what()};
+        }
+      });
+  if (const auto* failure = std::get_if<Failure>(&found)) {
+    job.failure = *failure;
+    return;
+  }
+  job.extraction = std::get<Extraction>(found);
+  job.extraction.prepare = config.prepare;
+  job.extraction.engine = resolve(config.engine);
+}
+
+const PlannedSplit& Planner::plan_data(RunConfig config) { return *job_with_data(std::move(config)).split; }
+
+Job& Planner::plan(RunConfig config) {
+  Job job = job_with_data(std::move(config));
+  if (job.stored_features == nullptr) add_weights(job);
+  job.id = id_of(job);
+  const std::string id = job.id;
+  return jobs_.try_emplace(id, std::move(job)).first->second;
+}
+
+}  // namespace arsl

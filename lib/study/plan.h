@@ -1,0 +1,56 @@
+// Ties each run's settings to the data, split and weights that they name, each opened once.
+#pragma once
+
+#include <variant>
+
+#include "model/feature_file.h"
+#include "study/run_config.h"
+
+namespace arsl {
+
+struct PlannedSplit {
+  Split parts;
+  std::string hash;  // of split.csv
+};
+
+struct Failure {
+  std::string summary;
+  std::string reason;
+};
+
+struct Job {
+  // Made from the settings and the content of every input, so a finished run is never taken for another.
+  std::string id;
+  RunConfig config;  // with absolute paths
+  const ScannedDataset* dataset = nullptr;
+  const PlannedSplit* split = nullptr;
+  const ScannedDataset* other_dataset = nullptr;  // test_dataset
+  const Tensor* stored_features = nullptr;
+  Extraction extraction;
+  std::optional<Failure> failure;
+};
+
+class Planner {
+ public:
+  // Bad input is an InputError. Weights that cannot be had make a job that has already failed.
+  // Jobs point into the planner, and equal runs are one job.
+  Job& plan(RunConfig config);
+
+  // Only opens the data, so that its faults can be found before any download.
+  const PlannedSplit& plan_data(RunConfig config);
+
+ private:
+  Job job_with_data(RunConfig config);
+  const ScannedDataset& dataset(const std::vector<std::string>& names, const LimitOptions& limit,
+                                bool skip_bad);
+  const PlannedSplit& split(const ScannedDataset& dataset, const SplitOptions& options);
+  void add_weights(Job& job);
+
+  std::map<std::string, ScannedDataset> datasets_;
+  std::map<std::string, StoredFeatures> stored_features_;
+  std::map<std::string, PlannedSplit> splits_;
+  std::map<std::string, std::variant<Extraction, Failure>> weights_;
+  std::map<std::string, Job> jobs_;
+};
+
+}  // namespace arsl

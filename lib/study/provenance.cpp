@@ -1,0 +1,38 @@
+#include "study/provenance.h"
+
+#include <omp.h>
+#include <oneapi/dnnl/dnnl.h>
+
+#include <fstream>
+#include <opencv2/core/version.hpp>
+
+#include "commit.h"
+#include "core/text.h"
+#include "engine/torch/torch_engine.h"
+
+namespace arsl {
+namespace {
+
+std::string processor() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with("model name")) return split(line, ':').back();
+  }
+  return "unnamed processor";
+}
+
+}  // namespace
+
+std::string version() { return ARSL_VERSION " (" ARSL_COMMIT ")"; }
+
+std::map<std::string, std::string> provenance(const EngineOptions& engine) {
+  const dnnl_version_t& onednn = *dnnl_version();
+  return {
+      {"commit", ARSL_COMMIT},
+      {"versions", fmt::format("arsl {}, LibTorch {}, oneDNN {}.{}.{}, OpenCV {}", ARSL_VERSION,
+                               libtorch_version(), onednn.major, onednn.minor, onednn.patch, CV_VERSION)},
+      {"hardware", fmt::format("{}, {} cores, device {}", processor(), omp_get_num_procs(), engine.device)},
+      {"precision", name_of(engine.precision)}};
+}
+
+}  // namespace arsl

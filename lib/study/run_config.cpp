@@ -1,0 +1,237 @@
+#include "study/run_config.h"
+
+#include <set>
+
+#include "core/text.h"
+#include "graph/surgery.h"
+
+namespace arsl {
+namespace {
+
+// The least and greatest value of a number.
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+constexpr double largest_seed = 1e15;
+constexpr double million = 1e6;
+
+template <typename T>
+T parse(const std::string& text, const Range& range) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return text;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    const std::string word = lower_case(text);
+    if (word == "true" || word == "yes" || word == "on") return true;
+    if (word == "false" || word == "no" || word == "off") return false;
+    reject("'{}' is not true or false", text);
+  } else if constexpr (std::is_enum_v<T>) {
+    return from_name<T>(lower_case(text));
+  } else {
+    const std::optional<double> number = parse_number(text);
+    if (!number || *number < range.low || *number > range.high ||
+        (std::is_integral_v<T> && std::floor(*number) != *number)) {
+      reject("'{}' is not a {}number from {} to {}", text, std::is_integral_v<T> ? "whole " : "", range.low,
+             range.high);
+    }
+    return static_cast<T>(*number);
+  }
+}
+
+template <typename T>
+std::string print(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else {
+    return fmt::to_string(value);
+  }
+}
+
+template <typename T>
+constexpr KeyType type_of = std::is_floating_point_v<T>                         ? KeyType::real
+                            : std::is_integral_v<T> && !std::is_same_v<T, bool> ? KeyType::integer
+                                                                                : KeyType::text;
+
+template <typename T>
+Key key(const char* name, T& field, const char* help, Range range = {}) {
+  const auto set = [&field, range](const Items& items) {
+    if (items.size() > 1) reject("it takes one value; to try several, list them under sweep");
+    field = parse<T>(items.empty() ? "" : items.front(), range);
+  };
+  return {name, help, type_of<T>, false, set, [&field] { return Items{print(field)}; }};
+}
+
+template <typename T>
+Key key(const char* name, std::vector<T>& field, const char* help, Range range = {}) {
+  const auto set = [&field, range](const Items& items) {
+    field.clear();
+    // A path may hold a comma; a number or a name may not.
+    const bool commas = items.size() == 1 && !std::is_same_v<T, std::string>;
+    for (const std::string& item : commas ? split(items.front(), ',') : items)
+      field.push_back(parse<T>(item, range));
+  };
+  const auto get = [&field] {
+    Items items;
+    for (const T& value : field) items.push_back(print(value));
+    return items;
+  };
+  return {name, help, type_of<T>, true, set, get};
+}
+
+void check_stage(const RunConfig& config) {
+  // A large sweep names the same few stages many times, and each check builds a graph.
+  thread_local std::set<std::pair<std::string, std::string>> known;
+  if (!config.fit.fine_tunes() || known.contains({config.backbone, config.fit.finetune_from})) return;
+  start_of_stage(find_backbone(config.backbone).graph(), config.fit.finetune_from);
+  known.emplace(config.backbone, config.fit.finetune_from);
+}
+
+}  // namespace
+
+std::vector<Key> keys_of(RunConfig& config) {
+  PrepareOptions& prepare = config.prepare;
+  FitOptions& fit = config.fit;
+  AugmentOptions& augment = fit.augment;
+  return {
+      key("dataset", config.datasets,
+          "A name with a card, a folder, an archive or a label CSV. A list is joined into one"),
+      key("test_dataset", config.test_dataset,
+          "Another dataset to score each run on, less the pictures that it has seen"),
+      key("features", config.features,
+          "A file from `arsl extract`, in place of dataset, limit, prepare, backbone and precision"),
+      key("limit.classes", config.limit.classes, "Keep the first n classes; 0 keeps all", {0, million}),
+      key("limit.per_class", config.limit.per_class, "Keep n random pictures of each class; 0 keeps all",
+          {0, 1e9}),
+      key("limit.seed", config.limit.seed, "Chooses those pictures", {0, largest_seed}),
+      key("skip_bad", config.skip_bad, "Go on without unreadable pictures, and list them in the report"),
+
+      key("prepare.steps", prepare.steps, "Any of ahe, sdd and align"),
+      key("prepare.size", prepare.size, "The side of the square picture that the backbone reads", {8, 2048}),
+      key("prepare.grey", prepare.grey, "Drop colour"),
+      key("prepare.ahe_clip", prepare.ahe_clip, "CLAHE's clip limit; 0 gives plain AHE", {0, 256}),
+      key("prepare.ahe_tiles", prepare.ahe_tiles, "CLAHE's tiles along each side", {1, 64}),
+      key("prepare.intensity_bandwidth", prepare.intensity_bandwidth, "SDD's W for grey pictures", {1, 127}),
+      key("prepare.intensity_fit", prepare.intensity_fit, "SDD's N for grey pictures", {2, 64}),
+      key("prepare.chroma_bandwidth", prepare.chroma_bandwidth, "SDD's W for colour pictures", {1, 127}),
+      key("prepare.chroma_fit", prepare.chroma_fit, "SDD's N for colour pictures", {2, 64}),
+      key("prepare.blank", prepare.blank, "sdd blacks out the background"),
+      key("prepare.rotate", prepare.rotate, "align turns the hand upright"),
+      key("prepare.crop", prepare.crop, "align cuts a square around the hand"),
+
+      key("split.method", config.split.method, "blocked, random or given"),
+      key("split.ratio", config.split.ratio,
+          "Such as 80:20 or 70:20:10; empty is 80:10:10 for blocked and 80:20 for random"),
+      key("split.seed", config.split.seed, "Shuffles a random split", {0, largest_seed}),
+      key("split.file", config.split.file,
+          "For given: a file from `arsl split`; empty takes the dataset's own parts"),
+      key("split.folds", config.split.folds, "Cross-validate over k folds; 0 does not", {0, 1000}),
+      key("split.fold", config.split.fold, "Run only this fold, counted from 0; left unset, all folds run",
+          {0, 999}),
+
+      key("backbone", config.backbone, "One of `arsl backbones`"),
+      key("weights", config.weights, "pretrained, random or a checkpoint file"),
+      key("finetune.from", fit.finetune_from,
+          "The first stage that learns, such as stem; empty keeps the backbone frozen"),
+
+      key("head.type", fit.head.type, "dnn or autoencoder"),
+      key("head.hidden", fit.head.hidden, "The widths of the hidden layers, or of the encoder's", {1, 65536}),
+      key("head.dropout", fit.head.dropout, "The dropout rate before the classifying layer", {0, 0.99}),
+      key("head.variant", fit.head.variant, "The autoencoder's: encoder, decoder or both"),
+      key("head.standardise", fit.head.standardise,
+          "Scale each feature by the training pictures' mean and deviation"),
+
+      key("train.epochs", fit.train.epochs, "Passes over the training pictures", {1, million}),
+      key("train.batch_size", fit.train.batch_size, "Pictures in a step", {1, million}),
+      key("train.optimizer", fit.update.optimizer, "adam, adamw or sgd"),
+      key("train.lr", fit.train.lr, "The learning rate", {0, million}),
+      key("train.momentum", fit.update.momentum, "SGD's momentum", {0, 0.9999}),
+      key("train.weight_decay", fit.update.weight_decay,
+          "Decoupled for adamw, else an L2 term; spares biases and batch norm", {0, 100}),
+      key("train.schedule", fit.train.schedule, "constant or cosine"),
+      key("train.warmup", fit.train.warmup, "Epochs over which the rate rises from zero", {0, million}),
+      key("train.loss", fit.loss,
+          "cross_entropy, binary_cross_entropy or squared_error, each on the softmax"),
+      key("train.label_smoothing", fit.label_smoothing, "The share of the target spread over all classes",
+          {0, 0.99}),
+      key("train.class_weights", fit.balance_classes,
+          "Weigh each class by the inverse of its training count"),
+      key("train.reconstruction_weight", fit.reconstruction_weight,
+          "The weight of the autoencoder's mean squared error", {0, million}),
+      key("train.averaging", fit.train.averaging,
+          "Half-life in epochs of a moving average of the weights; 0 is off", {0, 1000}),
+      key("train.patience", fit.train.patience, "Stop after this many epochs without a better one; 0 is off",
+          {0, million}),
+
+      key("augment.shift", augment.shift, "Largest shift, as a share of the side", {0, 0.5}),
+      key("augment.rotation", augment.rotation, "Largest turn, in degrees", {0, 180}),
+      key("augment.zoom", augment.zoom, "Largest change of size, as a share", {0, 0.9}),
+      key("augment.shear", augment.shear, "Largest shear, in degrees", {0, 45}),
+      key("augment.brightness", augment.brightness, "Largest change of level, as a share", {0, 1}),
+      key("augment.contrast", augment.contrast, "Largest change of spread, as a share", {0, 1}),
+      key("augment.gamma", augment.gamma, "Largest natural logarithm of the exponent", {0, 2}),
+      key("augment.mirror", augment.mirror, "The chance of a left-right flip", {0, 1}),
+
+      key("device", config.engine.device, "auto, cpu, cuda or cuda:N"),
+      key("precision", config.engine.precision,
+          "f32, bf16 or int8, for the backbone. Fine-tuning at bf16 is mixed precision"),
+      key("engine", config.engine.kind, "auto, onednn or libtorch, for inference"),
+      key("seed", fit.seed, "Initial weights, order, dropout and augmentation; the split has its own",
+          {0, largest_seed}),
+  };
+}
+
+std::string Key::text() const {
+  return is_list ? fmt::format("[{}]", fmt::join(get(), ", ")) : get().front();
+}
+
+const Key& find_key(const std::vector<Key>& keys, std::string_view name) {
+  const auto found = std::ranges::find(keys, name, &Key::name);
+  if (found != keys.end()) return *found;
+  Names names{"title", "note", "sweep", "vote", "search"};
+  for (const Key& key : keys) names.emplace_back(key.name);
+  // A key typed outside its section, or a section typed as a key, is nearer in meaning than in spelling.
+  const auto related = std::ranges::find_if(names, [&](const std::string& other) {
+    return other.ends_with(fmt::format(".{}", name)) || other.starts_with(fmt::format("{}.", name));
+  });
+  reject("there is no key '{}'; did you mean '{}'?", name,
+         related != names.end() ? *related : nearest_name(name, names));
+}
+
+std::map<std::string, std::string> settings_of(RunConfig config) {
+  std::map<std::string, std::string> settings;
+  for (const Key& key : keys_of(config)) settings[key.name] = key.text();
+  return settings;
+}
+
+void check(const RunConfig& config, const std::function<std::string(const std::string&)>& origin) {
+  const auto require = [&](bool holds, const char* key, std::string_view message) {
+    if (!holds) reject("{}: {}: {}", origin(key), key, message);
+  };
+  const auto blame = [&](const char* key, const auto& test) {
+    try {
+      test();
+    } catch (const InputError& error) {
+      require(false, key, error.what());
+    }
+  };
+  const FitOptions& fit = config.fit;
+  if (config.features.empty()) {
+    require(!config.datasets.empty(), "dataset", "name a dataset, as in dataset=digits");
+    blame("backbone", [&] { find_backbone(config.backbone); });
+    blame("prepare.size", [&] { find_backbone(config.backbone).check_size(config.prepare.size); });
+    blame("finetune.from", [&] { check_stage(config); });
+  } else {
+    require(!fit.needs_pictures() && config.test_dataset.empty(), "features",
+            "fine-tuning, augmentation and test_dataset need pictures, not stored features");
+  }
+  blame("split", [&] { check(config.split); });
+  blame("device", [&] { resolve(config.engine); });
+  require(fit.head.type != HeadType::autoencoder || !fit.head.hidden.empty(), "head.hidden",
+          "an autoencoder needs at least one layer");
+  require(!fit.fine_tunes() || !fit.head.standardise, "head.standardise", "it needs a frozen backbone");
+  require(!fit.fine_tunes() || config.engine.precision != Precision::int8, "precision",
+          "int8 needs a frozen backbone");
+}
+
+}  // namespace arsl

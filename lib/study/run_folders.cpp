@@ -1,0 +1,165 @@
+#include "study/run_folders.h"
+
+#include <set>
+
+#include "core/parallel.h"
+#include "graph/parameters.h"
+#include "graph/surgery.h"
+#include "model/evaluate.h"
+#include "runs/study_record.h"
+#include "study/config_writer.h"
+#include "study/provenance.h"
+#include "study/schedule.h"
+
+namespace arsl {
+namespace {
+
+constexpr size_t timed_pictures_per_thread = 12;
+constexpr size_t timed_pictures_on_gpu = 512;
+
+// The time for one picture. It does not depend on what a head has learned, so an untrained one stands in.
+ClassifyTime time_to_classify(const Job& job) {
+  const Extraction& extraction = job.extraction;
+  const Graph backbone = find_backbone(extraction.weights.backbone).graph();
+  const Graph head = first_output_only(head_graph(job.config.fit.head, backbone.output_channels(),
+                                                  static_cast<int>(job.dataset->classes.size())));
+  Classifier classifier{extraction.prepare, chain(backbone, head), random_weights(head, Random(0)),
+                        extraction.weights, extraction.engine.precision};
+  classifier.trained.insert(extraction.scales.begin(), extraction.scales.end());
+  Predictor predictor({job.dataset->classes, {classifier}}, {extraction.engine});
+
+  std::vector<size_t> samples = samples_in(job.split->parts, Part::test);
+  Random(0).shuffle(samples);
+  const bool on_cpu = extraction.engine.device == "cpu";
+  samples.resize(
+      std::min(samples.size(), on_cpu ? timed_pictures_per_thread * thread_count() : timed_pictures_on_gpu));
+  std::vector<fs::path> files;
+  files.reserve(samples.size());
+  for (const size_t sample : samples) files.push_back(job.dataset->samples[sample].file);
+  predictor.predict(files);
+  const Stopwatch clock;
+  predictor.predict(files);
+  return {clock.seconds() / static_cast<double>(files.size()), files.size(), extraction.engine.device,
+          static_cast<int>(files.size())};
+}
+
+// Jobs with one key take the same time to classify a picture.
+std::string timing_key(const Job& job) {
+  auto settings = settings_of(
+      {.prepare = job.config.prepare, .backbone = job.config.backbone, .engine = job.extraction.engine});
+  return fmt::format("{} {}", job.dataset->pictures_hash, settings);
+}
+
+Predictions predictions_on(const Dataset& dataset, const std::vector<size_t>& samples, const Tensor& logits,
+                           const std::vector<Class>& classes) {
+  const std::vector<int> known = match_classes(dataset.classes, classes);
+  Predictions predictions{.probabilities = softmax(logits)};
+  for (size_t i = 0; i < samples.size(); ++i) {
+    predictions.paths.push_back(dataset.samples[samples[i]].path);
+    predictions.labels.push_back(known[dataset.samples[samples[i]].label]);
+    predictions.predicted.push_back(argmax(predictions.probabilities.row(i)));
+  }
+  return predictions;
+}
+
+void add_dataset_notes(const ScannedDataset& dataset, std::vector<std::string>& notes) {
+  if (!dataset.note.empty()) notes.push_back(dataset.note);
+  for (const BadPicture& bad : dataset.skipped)
+    notes.push_back(fmt::format("Skipped {}: {}.", bad.path, bad.reason));
+}
+
+void add_test(const TrainedJob& trained, RunRecord& run) {
+  const ScannedDataset& dataset = *trained.job.dataset;
+  const std::vector<size_t> test = samples_in(trained.job.split->parts, Part::test);
+  const std::vector<Tensor> outputs = trained.fitted.outputs(trained.examples, test);
+  run.test = predictions_on(dataset, test, outputs[head_output::logits], run.classes);
+  if (outputs.size() > head_output::code) run.codes = outputs[head_output::code];
+  if (trained.job.stored_features != nullptr) return;
+  for (const size_t sample : test) run.test_files.push_back(dataset.samples[sample].file);
+}
+
+void add_other_test(const TrainedJob& trained, const std::vector<int64_t>& seen, RunRecord& run) {
+  const ScannedDataset& other = *trained.job.other_dataset;
+  const std::vector<size_t> unseen = unseen_samples(other, seen);
+  run.other_test = predictions_on(
+      other, unseen, trained.fitted.outputs(trained.other_examples, unseen).front(), run.classes);
+  add_dataset_notes(other, run.notes);
+  if (const size_t left_out = other.samples.size() - unseen.size(); left_out > 0) {
+    run.notes.push_back(
+        fmt::format("{} pictures of {} were left out, because the run had seen them.", left_out, other.name));
+  }
+}
+
+void save_run(const TrainedJob& trained, std::optional<ClassifyTime> classify, const fs::path& folder) {
+  const Job& job = trained.job;
+  const Fitted& fitted = trained.fitted;
+  const ScannedDataset& dataset = *job.dataset;
+  const Split& split = job.split->parts;
+  const Model model{
+      .classes = dataset.classes, .members = {fitted.classifier}, .seen = fingerprints_seen(dataset, split)};
+  const std::vector<size_t> validation = samples_in(split, Part::validation);
+  RunRecord run{
+      .id = job.id,
+      .settings = settings_of(job.config),
+      .dataset = dataset.name,
+      .classes = dataset.classes,
+      .training_pictures = static_cast<size_t>(std::ranges::count(split, Part::train)),
+      .validation = predictions_on(dataset, validation, fitted.outputs(trained.examples, validation).front(),
+                                   dataset.classes),
+      .history = fitted.history,
+      .best_epoch = fitted.best_epoch,
+      .parameters = fitted.parameters,
+      .hands_missed = trained.hands_missed,
+      .seconds = trained.seconds,
+      .provenance = provenance(job.extraction.engine)};
+  run.provenance.insert(
+      {{"data", dataset.hash}, {"split", job.split->hash}, {"weights", job.extraction.weights.sha256}});
+  add_dataset_notes(dataset, run.notes);
+  add_test(trained, run);
+  if (job.other_dataset != nullptr) add_other_test(trained, model.seen, run);
+  if (classify) classify->seconds *= static_cast<double>(run.test.labels.size());
+  run.classify = classify;
+
+  write_file(folder / "config.yaml", format_config(job.config));
+  write_file(folder / "split.csv", format_split(dataset, split));
+  save_model(folder / "model.safetensors", model);
+  write_run(folder, run);
+}
+
+}  // namespace
+
+void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
+  const auto checkpoint = [&](const Job& job) { return results / "checkpoints" / (job.id + ".safetensors"); };
+  std::vector<Job*> pending;
+  std::set<const Job*> listed;
+  for (Job* job : jobs) {
+    if (!job->failure && !is_finished_run(run_folder(results, job->id)) && listed.insert(job).second)
+      pending.push_back(job);
+  }
+
+  std::map<std::string, ClassifyTime> times;
+  const auto measure = [&](const Job& job) {
+    const std::string key = timing_key(job);
+    if (job.stored_features == nullptr && !times.contains(key)) times[key] = time_to_classify(job);
+  };
+  const auto finish = [&](const TrainedJob& trained) {
+    const auto time = times.find(timing_key(trained.job));
+    const fs::path folder = run_folder(results, trained.job.id);
+    fs::remove_all(folder);  // whatever an interrupted save left
+    save_run(trained, time == times.end() ? std::nullopt : std::optional(time->second), folder);
+    fs::remove(checkpoint(trained.job));
+  };
+  train_jobs(pending, {fmt::format("Training {} run{}", pending.size(), pending.size() == 1 ? "" : "s"),
+                       measure, checkpoint, finish});
+  std::error_code still_in_use;
+  fs::remove(results / "checkpoints", still_in_use);
+}
+
+fs::path find_model(const fs::path& path) {
+  if (!fs::is_directory(path)) return path;
+  if (is_study(path)) return best_run(path) / "model.safetensors";
+  if (!is_finished_run(path)) reject("{} is neither a results folder nor a finished run", path.string());
+  return path / "model.safetensors";
+}
+
+}  // namespace arsl

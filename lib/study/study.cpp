@@ -1,0 +1,198 @@
+#include "study/study.h"
+
+#include <set>
+
+#include "core/hash.h"
+#include "report/report.h"
+#include "study/provenance.h"
+#include "study/run_folders.h"
+#include "study/schedule.h"
+#include "study/searches.h"
+#include "study/sweep.h"
+#include "study/votes.h"
+
+namespace arsl {
+namespace {
+
+std::string name_of_folder(const fs::path& results) {
+  return fs::weakly_canonical(results / "x").parent_path().filename();
+}
+
+// Writes the record, and the report unless it already shows just this.
+std::string publish(const StudyRecord& study, const fs::path& results) {
+  const std::vector<std::string> shown = finished_runs(results, study);
+  if (is_study(results)) {
+    const std::set<std::string> kept(shown.begin(), shown.end());
+    const auto dropped = std::ranges::count_if(finished_runs(results, read_study(results)),
+                                               [&](const std::string& id) { return !kept.contains(id); });
+    if (dropped > 0) {
+      notice(fmt::format(
+          "The report in {} no longer shows {} earlier runs with other settings or data. They stay in "
+          "its runs folder, and return if their config is run again.",
+          results.string(), dropped));
+    }
+  }
+  write_study(results, study);
+  std::string contents = version() + read_file(results / "study.json");
+  for (const std::string& id : shown)
+    contents += hash_hex(read_file(run_folder(results, id) / "metrics.json"));
+  // The stamp covers the report's own files too, in case `arsl report` has since written others there.
+  const auto stamp = [&] {
+    std::string hashes = hash_hex(contents);
+    for (const char* name : {"report.html", "summary.csv", "summary.json", "summary.txt"}) {
+      if (fs::exists(results / name)) hashes += hash_hex(read_file(results / name));
+    }
+    return hashes;
+  };
+  const fs::path stamp_file = results / ".reported";
+  if (fs::exists(stamp_file) && read_file(stamp_file) == stamp()) return read_file(results / "summary.txt");
+  std::string tables = write_report({results}, results);
+  write_file(stamp_file, stamp());
+  return tables;
+}
+
+class Study {
+ public:
+  Study(const ConfigFile& config, fs::path results, const std::string& command)
+      : config_(config),
+        results_(std::move(results)),
+        record_{.name = name_of_folder(results_),
+                .title = config.title,
+                .command = command,
+                .notes = config.notes} {}
+
+  StudyResult run() {
+    plan(expand_sweep(config_));
+    const FileLock lock(results_ / ".lock");
+    const Stopwatch clock;
+    complete_runs(jobs_, results_);
+    if (!config_.search.space.empty()) search();
+    const double seconds = clock.seconds();
+    if (!config_.votes.empty()) vote();
+    for (const Job* job : jobs_) {
+      if (job->failure)
+        record_.failures.push_back(
+            {job->id, settings_of(job->config), job->failure->summary, job->failure->reason});
+    }
+    return {record_, publish(record_, results_), seconds};
+  }
+
+ private:
+  void add(Job& job, Grid& grid) {
+    if (by_id_.emplace(job.id, &job).second) jobs_.push_back(&job);
+    if (in_grid_.emplace(record_.grids.size(), job.id).second) grid.runs.push_back(job.id);
+  }
+
+  void plan(const std::vector<GridRuns>& grids) {
+    for (const GridRuns& grid : grids) {
+      for (const RunConfig& run : grid.runs) planner_.plan_data(run);
+    }
+    for (const GridRuns& grid : grids) {
+      Grid planned{grid.title, grid.keys};
+      for (const RunConfig& run : grid.runs) add(planner_.plan(run), planned);
+      record_.grids.push_back(std::move(planned));
+    }
+    if (config_.votes.empty()) return;
+    for (const std::vector<const Job*>& voters : jobs_by_split()) {
+      if (voters.size() > 1) continue;
+      reject("{}: vote: no other run has the classes and the split of {}; members must share both",
+             config_.name, voters.front()->id);
+    }
+  }
+
+  std::vector<std::vector<const Job*>> jobs_by_split() const {
+    std::vector<std::vector<const Job*>> groups;
+    std::map<std::string, size_t> positions;
+    for (const Job* job : jobs_) {
+      const auto [position, is_new] = positions.emplace(job->split->hash, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[position->second].push_back(job);
+    }
+    return groups;
+  }
+
+  // Each grid of the config gains a twin for each method, which holds the best run found from each of its
+  // own.
+  void search() {
+    const SearchConfig& search = config_.search;
+    const std::vector<Grid> bases = record_.grids;
+    {
+      Progress progress("Searching", in_grid_.size() * search.methods.size() * search.budget.population *
+                                         search.budget.iterations);
+      for (const Grid& base : bases) {
+        for (const SearchMethod method : search.methods) {
+          Grid found{.keys = base.keys};
+          for (const std::string& id : base.runs) {
+            const Job& job = *by_id_.at(id);
+            if (job.failure && job.failure->summary != diverged_summary) continue;
+            const SearchResult result = search_settings(planner_, job, search, method, results_, progress);
+            record_.searches.push_back(result.record);
+            found.title = fmt::format("Settings found by {} search", result.record.method);
+            add(*result.best, found);
+          }
+          if (!found.runs.empty()) record_.grids.push_back(std::move(found));
+        }
+      }
+    }
+    complete_runs(jobs_, results_);
+  }
+
+  void vote() {
+    bool incomplete = false;
+    for (const std::vector<const Job*>& voters : jobs_by_split()) {
+      std::vector<fs::path> members;
+      for (const Job* job : voters) {
+        if (!job->failure) members.push_back(run_folder(results_, job->id));
+      }
+      incomplete |= members.size() < voters.size();
+      if (members.size() < 2) continue;
+      for (const Vote method : config_.votes) record_.votes.push_back(make_vote(members, method, results_));
+    }
+    if (incomplete) record_.notes.emplace_back("Some members failed. Only those that finished voted.");
+  }
+
+  const ConfigFile& config_;
+  fs::path results_;
+  StudyRecord record_;
+  Planner planner_;
+  std::vector<Job*> jobs_;
+  std::map<std::string, Job*> by_id_;
+  std::set<std::pair<size_t, std::string>> in_grid_;
+};
+
+std::vector<fs::path> run_folders_in(const std::vector<fs::path>& folders) {
+  std::vector<fs::path> runs;
+  for (const fs::path& folder : folders) {
+    if (!is_study(folder)) {
+      runs.push_back(folder);
+      continue;
+    }
+    const StudyRecord study = read_study(folder);
+    for (const std::string& id : finished_runs(folder, study)) {
+      if (std::ranges::count(study.votes, id) == 0) runs.push_back(run_folder(folder, id));
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+StudyResult run_study(const ConfigFile& config, const fs::path& results, const std::string& command) {
+  return Study(config, results, command).run();
+}
+
+StudyResult run_votes(const std::vector<fs::path>& members, const std::vector<Vote>& methods,
+                      const fs::path& results, const std::string& command) {
+  const std::vector<fs::path> runs = run_folders_in(members);
+  StudyRecord study{.name = name_of_folder(results), .title = "A vote", .command = command};
+  for (const Vote method : methods) study.votes.push_back(make_vote(runs, method, results));
+  Grid& grid = study.grids.emplace_back(Grid{"Members", {"backbone"}});
+  for (const fs::path& run : runs) {
+    const fs::path copy = run_folder(results, grid.runs.emplace_back(read_run_summary(run).record.id));
+    if (!fs::exists(copy))
+      create_atomically(copy, [&](const fs::path& temporary) { fs::copy(run, temporary); });
+  }
+  return {study, publish(study, results)};
+}
+
+}  // namespace arsl

@@ -1,0 +1,110 @@
+#include "study/votes.h"
+
+#include <set>
+
+#include "core/hash.h"
+#include "runs/study_record.h"
+#include "study/config_file.h"
+#include "study/config_writer.h"
+
+namespace arsl {
+namespace {
+
+void check_members(const std::vector<fs::path>& folders, const std::vector<RunRecord>& runs) {
+  if (runs.size() < 2) reject("a vote needs at least two runs, and has {}", runs.size());
+  std::set<std::string> ids;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const auto differ = [&](std::string_view what) {
+      reject("{} and {} have different {}, so they cannot vote together", folders[0].string(),
+             folders[i].string(), what);
+    };
+    if (!runs[i].members.empty())
+      reject("{} is itself a vote; name its members instead", folders[i].string());
+    if (!ids.insert(runs[i].id).second) reject("the run {} is named twice", runs[i].id);
+    if (runs[i].classes != runs[0].classes) differ("classes");
+    if (split_of(runs[i]) != split_of(runs[0])) differ("splits");
+  }
+}
+
+template <typename Select>
+Predictions combine(const std::vector<RunRecord>& runs, Vote method, Select select) {
+  std::vector<Tensor> probabilities;
+  probabilities.reserve(runs.size());
+  for (const RunRecord& run : runs) probabilities.push_back(std::invoke(select, run).probabilities);
+  Verdicts verdicts = vote(probabilities, method);
+  const Predictions& first = std::invoke(select, runs.front());
+  return {first.paths, first.labels, std::move(verdicts.probabilities), std::move(verdicts.classes)};
+}
+
+// Keeps the entries on which all agree.
+void keep_shared(std::map<std::string, std::string>& shared,
+                 const std::map<std::string, std::string>& other) {
+  for (auto& [key, value] : shared) {
+    if (!other.contains(key) || other.at(key) != value) value = "various";
+  }
+}
+
+RunRecord record_of(const std::vector<RunRecord>& runs, Vote method, const std::string& id) {
+  const RunRecord& first = runs.front();
+  RunRecord record{.id = id,
+                   .settings = first.settings,
+                   .dataset = first.dataset,
+                   .classes = first.classes,
+                   .training_pictures = first.training_pictures,
+                   .validation = combine(runs, method, &RunRecord::validation),
+                   .test = combine(runs, method, &RunRecord::test),
+                   .test_files = first.test_files,
+                   .notes = first.notes,
+                   .classify = first.classify,
+                   .provenance = first.provenance};
+  const auto same_other_test = [&](const RunRecord& run) {
+    return run.other_test && first.other_test && run.other_test->paths == first.other_test->paths;
+  };
+  if (std::ranges::all_of(runs, same_other_test)) {
+    record.other_test =
+        combine(runs, method, [](const RunRecord& run) -> const Predictions& { return *run.other_test; });
+  }
+  for (const RunRecord& run : runs) {
+    record.members.push_back(run.id);
+    record.parameters += run.parameters;
+    for (const auto& [stage, seconds] : run.seconds) record.seconds[stage] += seconds;
+    if (!run.classify) record.classify.reset();
+    if (record.classify && &run != &first) record.classify->seconds += run.classify->seconds;
+    keep_shared(record.settings, run.settings);
+    keep_shared(record.provenance, run.provenance);
+  }
+  record.settings["vote"] = name_of(method);
+  return record;
+}
+
+}  // namespace
+
+std::string make_vote(const std::vector<fs::path>& members, Vote method, const fs::path& results) {
+  std::vector<RunRecord> runs;
+  std::string identity;
+  for (const fs::path& member : members)
+    identity += runs.emplace_back(read_run_summary(member).record).id + " ";
+  check_members(members, runs);
+  std::string id = fmt::format("vote-{}-{}", name_of(method), hash_hex(identity).substr(0, 12));
+  const fs::path folder = run_folder(results, id);
+  if (is_finished_run(folder)) return id;
+
+  Model ensemble{.classes = runs.front().classes, .vote = method};
+  std::set<int64_t> seen;
+  std::vector<RunConfig> configs;
+  for (size_t i = 0; i < members.size(); ++i) {
+    runs[i] = read_run(members[i]);
+    Model model = load_model(members[i] / "model.safetensors");
+    ensemble.members.push_back(std::move(model.members.front()));
+    seen.insert(model.seen.begin(), model.seen.end());
+    configs.push_back(read_run_config(members[i] / "config.yaml"));
+  }
+  ensemble.seen.assign(seen.begin(), seen.end());
+  write_file(folder / "config.yaml", format_vote_config(configs, method));
+  write_file(folder / "split.csv", read_file(members.front() / "split.csv"));
+  save_model(folder / "model.safetensors", ensemble);
+  write_run(folder, record_of(runs, method, id));
+  return id;
+}
+
+}  // namespace arsl
