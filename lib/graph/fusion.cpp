@@ -114,8 +114,9 @@ class Fuser {
     Layer layer = alone(id);
     if (layer.taps() > 1 || layer.node.groups > 1) return layer;
     std::optional<Layer> source = take(layer.node.inputs.front(), [](const Layer& other) {
+      const Activation kind = other.after.activation;
       return (other.node.op == Op::batch_norm || other.node.op == Op::activation) &&
-             is_clamp(other.after.activation);
+             (kind == Activation::none || kind == Activation::relu);
     });
     if (source) {
       layer.before = std::move(source->after);

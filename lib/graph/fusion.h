@@ -32,7 +32,7 @@ struct Layer {
   int taps() const { return node.window.height * node.window.width; }
 };
 
-// In an order in which they can run. Convolutions take only activations that are a clamp.
+// In an order in which they can run. Convolutions take only ReLU before them, and only ReLU or ReLU6 after.
 std::vector<Layer> fuse(const Graph& graph, const Tensors& weights, int size);
 
 }  // namespace arsl

@@ -62,15 +62,6 @@ void pool_first(Graph& graph) {
 
 }  // namespace
 
-std::vector<int> count_readers(const Graph& graph) {
-  std::vector<int> readers(graph.nodes.size());
-  for (const Node& node : graph.nodes) {
-    for (const NodeId input : node.inputs) ++readers[input];
-  }
-  for (const NodeId output : graph.outputs) ++readers[output];
-  return readers;
-}
-
 Graph simplify_for_inference(Graph graph) {
   bypass_redundant(graph);
   drop_unread(graph);

@@ -113,9 +113,9 @@ TEST_F(CpuEngine, AgreesWithLibTorchOnBackbones) {
 
 TEST_F(CpuEngine, APictureGivesTheSameBitsInAnyBatchOnAnyThreads) {
   const Network network = with_weights(find_backbone("resnet18").graph());
-  const std::unique_ptr<Engine> engine = make_cpu_engine(network, 40, Precision::f32);
   set_thread_count(1);
-  const Tensor together = engine->run(example_pictures(37), nullptr).front();
+  const Tensor together = run_cpu(network, 40, example_pictures(37)).front();
+  const std::unique_ptr<Engine> engine = make_cpu_engine(network, 40, Precision::f32);
   for (const int threads : {1, 2, 5}) {
     set_thread_count(threads);
     for (const size_t count : {1, 7}) {

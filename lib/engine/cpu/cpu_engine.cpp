@@ -27,6 +27,7 @@ class CpuEngine : public Engine {
     const size_t threads = thread_count();
     while (workers_.size() < threads)
       workers_.push_back({.seconds = std::vector<double>(plan_.layers.size())});
+    prepare_for(pictures.count);
     std::vector<Tensor> results = empty_results(static_cast<int64_t>(pictures.count));
     const size_t batches = batch_count(pictures.count, threads);
     parallel_for(batches, [&](size_t batch, int worker) {
@@ -51,6 +52,14 @@ class CpuEngine : public Engine {
   }
 
  private:
+  void prepare_for(size_t pictures) {
+    const bool again = calls_++ > 0;
+    if (calls_ > 2 && pictures <= largest_call_) return;  // nothing new to tell
+    parallel_for(plan_.steps.size(),
+                 [&](size_t index) { plan_.steps.rbegin()[index]->expect(pictures, again); });
+    largest_call_ = std::max(largest_call_, pictures);
+  }
+
   // As few as the plan allows, and the same number for every thread.
   size_t batch_count(size_t pictures, size_t threads) const {
     const size_t round = threads * plan_.phases.back().pictures;
@@ -69,6 +78,8 @@ class CpuEngine : public Engine {
 
   cpu::Plan plan_;
   std::vector<cpu::Worker> workers_;
+  size_t calls_ = 0;
+  size_t largest_call_ = 0;
 };
 
 }  // namespace

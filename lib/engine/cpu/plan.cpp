@@ -11,7 +11,6 @@ namespace arsl::cpu {
 namespace {
 
 constexpr size_t cached_words = 48 << 10;  // what can be counted on to stay in L2 beside other things
-constexpr int enough_product_rows = 48;    // to hide the fetching of a product's weights
 constexpr int most_pictures = 16;
 
 Place new_buffer(Plan& plan, const Shape& shape, int lanes) {
@@ -91,22 +90,23 @@ std::vector<Chain> find_chains(const Plan& plan) {
   };
   std::vector<Chain> chains;
   for (int i = 0; i < std::ssize(plan.layers); ++i) {
-    if (i == 0 || !feeds_next(i - 1)) chains.push_back({{i, i}});
-    ++chains.back().layers.end;
+    if (i == 0 || !feeds_next(i - 1)) chains.push_back({i, i});
+    ++chains.back().end;
   }
   return chains;
 }
 
-int pictures_wanted(const Traits& traits) {
+// A weight must be used on some 8 rows for each lane to hide the time that it takes to fetch.
+int pictures_wanted(const Traits& traits, int lanes) {
   if (traits.packed_words <= cached_words) return 1;
-  const unsigned pictures = divide_up(enough_product_rows, traits.product_rows);
+  const unsigned pictures = divide_up(8 * lanes, traits.product_rows);
   return std::min(static_cast<int>(std::bit_ceil(pictures)), most_pictures);
 }
 
-void find_phases(Plan& plan) {
+void find_phases(Plan& plan, int lanes) {
   plan.phases.emplace_back();
   for (const Chain& chain : find_chains(plan)) {
-    const int pictures = pictures_wanted(plan.traits[chain.layers.first]);
+    const int pictures = pictures_wanted(plan.traits[chain.first], lanes);
     if (pictures > plan.phases.back().pictures) plan.phases.push_back({pictures});
     plan.phases.back().chains.push_back(chain);
   }
@@ -125,13 +125,13 @@ std::vector<Range> find_lifetimes(Plan& plan) {
     held = pictures;
   };
   for (const Phase& phase : plan.phases) {
-    for (const auto& [layers] : phase.chains) {
-      for (int i = layers.first; i < layers.end; ++i) {
-        const size_t along_chain = i > layers.first ? 1 : 0;
+    for (const Chain& chain : phase.chains) {
+      for (int i = chain.first; i < chain.end; ++i) {
+        const size_t along_chain = i > chain.first ? 1 : 0;
         for (const NodeId input : plan.layers[i].node.inputs | std::views::drop(along_chain))
           use(input, phase.pictures);
       }
-      use(plan.layers[layers.end - 1].output, phase.pictures);
+      use(plan.layers[chain.end - 1].output, phase.pictures);
       ++now;
     }
   }
@@ -176,7 +176,7 @@ Plan::Plan(const Network& network, int size, Precision precision) {
   list_layers(*this, graph, std::move(fused));
   steps = make_steps(layers, network, kernels, precision);
   for (const std::unique_ptr<Step>& step : steps) traits.push_back(step->traits());
-  find_phases(*this);
+  find_phases(*this, kernels.lanes);
   allocate(*this);
 }
 

@@ -22,9 +22,7 @@ struct Buffer {
 
 // Layers that feed only one another, run together on a band of rows so that what passes between them stays
 // in the cache. Most chains are one layer.
-struct Chain {
-  Range layers;
-};
+using Chain = Range;
 
 // Chains that run on the same number of pictures at a time. The large early maps go one picture at a time,
 // to stay in the cache; the large late weights are fetched once for several pictures.

@@ -96,9 +96,9 @@ const Tensor* find_ranges(const Tensors& weights, const Layer& layer) {
 // al.), they meet halfway. That also leaves room for channels that the calibration pictures barely woke.
 Quantiser::Quantiser(const Layer& layer, const Tensor& ranges, bool full_bytes)
     : largest_weight_(full_bytes ? 127 : 63),
-      levels_(layer.in.channels + slack),
-      zero_(levels_.size()),
-      steps_(round_up(layer.in.channels, 4)),
+      channels_(layer.in.channels),
+      steps_(round_up(channels_, 4)),
+      zeros_(steps_.size()),
       means_(steps_.size()) {
   const std::vector<float> weights = largest_weights(layer);
   const auto span = [&](int c) { return ranges.row(highest)[c] - ranges.row(lowest)[c]; };
@@ -108,9 +108,16 @@ Quantiser::Quantiser(const Layer& layer, const Tensor& ranges, bool full_bytes)
     const float weight = std::max(weights[c], 1e-12F);
     const float reach = std::max(span(c) * weight, furthest / 64);
     steps_[c] = std::sqrt(reach * furthest) / weight / 255;
-    levels_[c] = 1 / steps_[c];
-    zero_[c] = span(c) > 0 ? std::round(std::clamp(-ranges.row(lowest)[c] / span(c), 0.0F, 1.0F) * 255) : 0;
-    means_[c] = ranges.row(mean)[c];
+    zeros_[c] = span(c) > 0 ? std::round(std::clamp(-ranges.row(lowest)[c] / span(c), 0.0F, 1.0F) * 255) : 0;
+    means_[c] = ranges.row(mean)[c] / steps_[c];
+  }
+}
+
+void Quantiser::encode_inputs(std::span<float> scale, std::span<float> shift, uint8_t* zero) const {
+  for (int c = 0; c < channels_; ++c) {
+    scale[c] /= steps_[c];
+    shift[c] = shift[c] / steps_[c] + zeros_[c] + 0.5F;
+    zero[c] = static_cast<uint8_t>(zeros_[c]);
   }
 }
 
@@ -129,8 +136,7 @@ Quantiser::Decoding Quantiser::encode(std::span<const float> filter, std::span<i
       const float exact = filter[tap + c] * steps_[c] * inverse;
       const auto level = static_cast<int8_t>(exact + std::copysign(0.5F, exact));
       bytes[tap + c] = level;
-      shift +=
-          (exact - static_cast<float>(level)) * means_[c] * levels_[c] - static_cast<float>(level) * zero_[c];
+      shift += (exact - static_cast<float>(level)) * means_[c] - static_cast<float>(level) * zeros_[c];
     }
   }
   return {scale, static_cast<float>(shift * scale)};

@@ -22,12 +22,11 @@ const Tensor* find_ranges(const Tensors& weights, const Layer& layer);
 // weights, which become signed bytes with a step for each output channel.
 class Quantiser {
  public:
-  Quantiser() = default;
   Quantiser(const Layer& layer, const Tensor& ranges, bool full_bytes);
 
-  // An input x becomes x · levels + zero.
-  const std::vector<float>& levels() const { return levels_; }
-  const std::vector<float>& zero() const { return zero_; }
+  // Extends an input's scale and shift so that rounding down gives its byte, and fills in the bytes of zero.
+  // After a ReLU those are 0, so saturation does the ReLU's work.
+  void encode_inputs(std::span<float> scale, std::span<float> shift, uint8_t* zero) const;
 
   // An integer sum s stands for s · scale + shift.
   struct Decoding {
@@ -38,11 +37,12 @@ class Quantiser {
   Decoding encode(std::span<const float> filter, std::span<int8_t> bytes) const;
 
  private:
-  float largest_weight_ = 0;
-  std::vector<float> levels_;
-  std::vector<float> zero_;
-  std::vector<float> steps_;  // padded to whole words
-  std::vector<float> means_;
+  float largest_weight_;
+  int channels_;
+  // The rest are padded to whole words.
+  std::vector<float> steps_;
+  std::vector<float> zeros_;
+  std::vector<float> means_;  // in steps
 };
 
 }  // namespace arsl::cpu

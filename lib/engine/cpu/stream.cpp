@@ -12,7 +12,7 @@
 namespace arsl::cpu {
 namespace {
 
-constexpr int band_pixels = 128;  // at the end of a chain
+constexpr int band_pixels = 192;  // at the end of a chain
 constexpr double flops_worth_a_thread = 1e6;
 
 // Dead channels of trained networks hold values so small that they would slow the arithmetic a hundredfold.
@@ -64,9 +64,9 @@ class Stream {
 
  private:
   int threads_for(const Chain& chain) const {
-    if (team_.size() == 1 || plan_.traits[chain.layers.first].division == Division::none) return 1;
+    if (team_.size() == 1 || plan_.traits[chain.first].division == Division::none) return 1;
     double work = 0;
-    for (int i = chain.layers.first; i < chain.layers.end; ++i) {
+    for (int i = chain.first; i < chain.end; ++i) {
       const Layer& layer = plan_.layers[i];
       work += layer.flops + 8 * static_cast<double>(layer.in.size() + layer.out.size());
     }
@@ -99,11 +99,11 @@ class Stream {
   }
 
   void run_chain(const Chain& chain, Range slots, Share share, Worker& worker) const {
-    const int last = chain.layers.end - 1;
+    const int last = chain.end - 1;
     const Layer& layer = plan_.layers[last];
-    if (chain.layers.size() > 1) {
+    if (chain.size() > 1) {
       for (int slot = slots.first; slot < slots.end; ++slot) {
-        run_in_bands(chain.layers, slot, share.of({0, layer.out.height}), worker);
+        run_in_bands(chain, slot, share.of({0, layer.out.height}), worker);
       }
       return;
     }
@@ -117,12 +117,12 @@ class Stream {
   }
 
   // Gives each map inside the chain room for the rows that one band needs.
-  std::vector<Job> jobs_of(Range layers, int slot, int band, Worker& worker) const {
+  std::vector<Job> jobs_of(Chain chain, int slot, int band, Worker& worker) const {
     std::vector<Job> jobs;
-    for (int i = layers.first; i < layers.end; ++i) jobs.push_back(job_of(i, slot, worker));
+    for (int i = chain.first; i < chain.end; ++i) jobs.push_back(job_of(i, slot, worker));
     std::vector<size_t> ends(jobs.size());
-    for (int i = layers.size() - 1; i > 0; --i) {
-      band = rows_under(plan_.layers[layers.first + i], {0, band}).size();
+    for (int i = chain.size() - 1; i > 0; --i) {
+      band = rows_under(plan_.layers[chain.first + i], {0, band}).size();
       ends[i - 1] = ends[i] + round_up(static_cast<int>(band * jobs[i].in.row_stride()), slack);
     }
     float* memory = worker.bands.at_least(ends[0]);
@@ -132,10 +132,10 @@ class Stream {
 
   // Makes these rows of the i-th layer's output. Those that the last band also needed move to the start of
   // the room, and the layer before is asked for what lies under the rest.
-  void produce(Range layers, std::span<Job> jobs, int i, Range wanted, Worker& worker) const {
+  void produce(Chain chain, std::span<Job> jobs, int i, Range wanted, Worker& worker) const {
     Job& job = jobs[i];
     const int kept = job.rows.end - wanted.first;
-    if (i + 1 < layers.size()) {
+    if (i + 1 < chain.size()) {
       if (kept > 0) {
         std::memmove(job.out.pixels.data, job.out.at(wanted.first).data,
                      kept * job.out.row_stride() * sizeof(float));
@@ -145,16 +145,16 @@ class Stream {
     }
     job.rows = {wanted.first + std::max(kept, 0), wanted.end};
     if (job.rows.size() <= 0) return;
-    const Layer& layer = plan_.layers[layers.first + i];
-    if (i > 0) produce(layers, jobs, i - 1, clip(rows_under(layer, job.rows), layer.in.height), worker);
-    run_step(layers.first + i, job, worker);
+    const Layer& layer = plan_.layers[chain.first + i];
+    if (i > 0) produce(chain, jobs, i - 1, clip(rows_under(layer, job.rows), layer.in.height), worker);
+    run_step(chain.first + i, job, worker);
   }
 
-  void run_in_bands(Range layers, int slot, Range rows, Worker& worker) const {
-    const int band = divide_up(band_pixels, plan_.layers[layers.end - 1].out.width);
-    std::vector<Job> jobs = jobs_of(layers, slot, band, worker);
+  void run_in_bands(Chain chain, int slot, Range rows, Worker& worker) const {
+    const int band = divide_up(band_pixels, plan_.layers[chain.end - 1].out.width);
+    std::vector<Job> jobs = jobs_of(chain, slot, band, worker);
     for (int y = rows.first; y < rows.end; y += band) {
-      produce(layers, jobs, layers.size() - 1, {y, std::min(y + band, rows.end)}, worker);
+      produce(chain, jobs, chain.size() - 1, {y, std::min(y + band, rows.end)}, worker);
     }
   }
 

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <mutex>
-#include <type_traits>
 
 // Vectors of unknown size cannot be held in arrays, and the rest would only lengthen the build.
-#define HWY_DISABLED_TARGETS (HWY_ALL_SVE | HWY_SCALAR | HWY_SSSE3 | HWY_SSE4 | HWY_AVX10_2)
+#define HWY_DISABLED_TARGETS (HWY_ALL_SVE | HWY_SCALAR | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_SPR | HWY_AVX10_2)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/cpu/kernels/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -77,6 +76,10 @@ int64_t targets_beyond_onednn() {
 const Kernels& best_kernels() {
   static std::once_flag narrowed;
   std::call_once(narrowed, [] { hwy::DisableTargets(targets_beyond_onednn()); });
+#if HWY_TARGETS & HWY_AVX3_ZEN4
+  // Highway keeps this target for AMD, but Sapphire Rapids has all its instructions, bf16 among them.
+  if ((hwy::SupportedTargets() & HWY_AVX3_SPR) != 0) return *N_AVX3_ZEN4::table();
+#endif
   return *HWY_DYNAMIC_DISPATCH(table)();
 }
 

@@ -22,8 +22,6 @@ struct Range {
 struct Clamp {
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
-
-  bool operator==(const Clamp&) const = default;
 };
 
 // Pixels that lie `stride` apart.
@@ -43,7 +41,7 @@ struct Product {
   int segments = 1;  // a row is this many runs of `depth` words: one for each row of a window
   ptrdiff_t segment_stride = 0;
   int depth;
-  const float* weights;  // as Panels lays them out
+  const float* weights;  // from the panel of the first column on, as Panels lays them out
   int panel_width;
   Range columns;  // starts at a panel
   Pixels output;
@@ -53,7 +51,7 @@ struct Product {
   Clamp clamp;
 };
 
-// Makes a product's input: clamp(input · scale + shift), then for int8 · levels + zero, rounded.
+// Makes a product's input: input · scale + shift, at least `floor`; for int8, rounded down into [0, 255].
 // Writes whole vectors, in rising order.
 struct Conversion {
   Pixels input;
@@ -62,9 +60,7 @@ struct Conversion {
   int channels;
   const float* scale;
   const float* shift;
-  Clamp clamp;
-  const float* levels;
-  const float* zero;
+  float floor;
 };
 
 // output = activation(input · scale + shift + second · second_scale).

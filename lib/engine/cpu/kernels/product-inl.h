@@ -4,29 +4,42 @@
 constexpr int panel_vectors = lanes == 16 ? 4 : 2;
 constexpr bool has_vnni = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
 
+// GCC copies every sum on every step if integer sums are held as Highway's vectors.
+using Integers = int32_t __attribute__((vector_size(sizeof(Vector))));
+using IntegerVector = hn::Vec<TagOf<int32_t>>;
+
 template <Precision P>
-using SumTag = std::conditional_t<P == Precision::int8, TagOf<int32_t>, Tag>;
-template <Precision P>
-using Sum = hn::Vec<SumTag<P>>;
+struct Sum {
+  Vector value;
+};
+template <>
+struct Sum<Precision::int8> {
+  Integers value;
+};
 
 // Adds to each lane of `sum` the products of the values packed in that lane's words.
 template <Precision P>
-HWY_INLINE Sum<P> accumulate(Vector input, Vector weights, Sum<P> sum) {
+HWY_INLINE void accumulate(Vector input, Vector weights, Sum<P>& sum) {
   if constexpr (P == Precision::f32) {
-    return hn::MulAdd(input, weights, sum);
+    sum.value = hn::MulAdd(input, weights, sum.value);
   } else if constexpr (P == Precision::bf16) {
     const auto a = hn::BitCast(TagOf<hwy::bfloat16_t>(), input);
     const auto b = hn::BitCast(TagOf<hwy::bfloat16_t>(), weights);
     Vector odd = hn::Zero(tag);  // unused by the native instruction
-    const Vector even = hn::ReorderWidenMulAccumulate(tag, a, b, sum, odd);
-    return hn::RearrangeToOddPlusEven(even, odd);
+    const Vector even = hn::ReorderWidenMulAccumulate(tag, a, b, sum.value, odd);
+    sum.value = hn::RearrangeToOddPlusEven(even, odd);
   } else {
     const auto a = hn::BitCast(TagOf<uint8_t>(), input);
     const auto b = hn::BitCast(TagOf<int8_t>(), weights);
-    if constexpr (has_vnni) return hn::SumOfMulQuadAccumulate(SumTag<P>(), a, b, sum);
     const TagOf<int16_t> pairs;
-    const auto halves = hn::SatWidenMulPairwiseAdd(pairs, a, b);
-    return hn::Add(sum, hn::WidenMulPairwiseAdd(SumTag<P>(), halves, hn::Set(pairs, 1)));
+    const TagOf<int32_t> quads;
+    if constexpr (has_vnni) {
+      const auto before = __builtin_bit_cast(IntegerVector, sum.value);
+      sum.value = __builtin_bit_cast(Integers, hn::SumOfMulQuadAccumulate(quads, a, b, before));
+    } else {
+      const auto halves = hn::SatWidenMulPairwiseAdd(pairs, a, b);
+      sum.value += __builtin_bit_cast(Integers, hn::WidenMulPairwiseAdd(quads, halves, hn::Set(pairs, 1)));
+    }
   }
 }
 
@@ -36,46 +49,71 @@ struct Lookahead {
   ptrdiff_t step;
 };
 
-template <Precision P, int Rows, int Vectors>
+// Tiles of six rows are always full. One of four repeats its last row if it runs out.
+template <int Rows>
+HWY_INLINE int rows_in_tile(const Product& p, int row) {
+  return Rows == 6 ? Rows : p.rows - row;
+}
+
+template <Precision P, bool Residual, int Rows, int Vectors>
 HWY_INLINE void finish_tile(const Product& p, int row, int column, const Sum<P> (&sums)[Rows][Vectors]) {
-  const Pixels output{p.output[row] + column, p.output.stride};
-  const Pixels residual = p.residual;
-  const int rows = p.rows - row;
+  Pixels output{p.output[row] + column, p.output.stride};
+  Pixels residual = Residual ? Pixels{p.residual[row] + column, p.residual.stride} : Pixels{};
+  const float* scale = p.scale;
+  const float* bias = p.bias + column;
+  const int rows = rows_in_tile<Rows>(p, row);
   const int room = p.columns.end - column - (Vectors - 1) * lanes;
   const Vector low = splat(p.clamp.low);
   const Vector high = splat(p.clamp.high);
   HWY_UNROLL(6)
-  for (int r = 0; r < Rows; ++r) {
+  for (int r = 0; r < Rows; ++r, output.data = output[1], residual.data = residual[1]) {
     if (r >= rows) break;
     HWY_UNROLL(4)
     for (int v = 0; v < Vectors; ++v) {
-      const int at = column + v * lanes;
+      const int at = v * lanes;
       Vector value;
       if constexpr (P == Precision::int8) {
-        value = hn::MulAdd(hn::ConvertTo(tag, sums[r][v]), load(p.scale + at), load(p.bias + at));
+        const Vector sum = hn::ConvertTo(tag, __builtin_bit_cast(IntegerVector, sums[r][v].value));
+        value = hn::MulAdd(sum, load(scale + column + at), load(bias + at));
       } else {
-        value = sums[r][v];
+        value = sums[r][v].value;
       }
-      if (residual.data != nullptr) value = hn::Add(value, load(residual[row + r] + at));
-      store(clamped(value, low, high), output[r] + v * lanes, v + 1 < Vectors ? lanes : room);
+      if constexpr (Residual) value = hn::Add(value, load(residual.data + at));
+      store(clamped(value, low, high), output.data + at, v + 1 < Vectors ? lanes : room);
     }
   }
 }
 
 template <Precision P, int Rows, int Vectors>
-HWY_INLINE void multiply_tile(const Product& p, int row, int column, Lookahead& ahead) {
+HWY_INLINE void add_step(const float* const (&inputs)[Rows], ptrdiff_t k, const float* weights,
+                         Sum<P> (&sums)[Rows][Vectors]) {
+  Vector columns[Vectors];
+  HWY_UNROLL(4)
+  for (int v = 0; v < Vectors; ++v) columns[v] = load(weights + v * lanes);
+  HWY_UNROLL(6)
+  for (int r = 0; r < Rows; ++r) {
+    const Vector input = splat(inputs[r][k]);
+    HWY_UNROLL(4)
+    for (int v = 0; v < Vectors; ++v) accumulate(input, columns[v], sums[r][v]);
+  }
+}
+
+template <Precision P, int Rows, int Vectors>
+HWY_INLINE void multiply_tile(const Product& p, int row, int column, const float* weights, Lookahead& ahead) {
   const float* inputs[Rows];
   Sum<P> sums[Rows][Vectors];
   HWY_UNROLL(6)
   for (int r = 0; r < Rows; ++r) {
-    inputs[r] = p.input + p.offsets[std::min(row + r, p.rows - 1)];
+    inputs[r] = p.input + (p.offsets + row)[std::min(r, rows_in_tile<Rows>(p, row) - 1)];
     HWY_UNROLL(4)
     for (int v = 0; v < Vectors; ++v) {
-      sums[r][v] = hn::Zero(SumTag<P>());
-      if constexpr (P != Precision::int8) sums[r][v] = load(p.bias + column + v * lanes);
+      if constexpr (P == Precision::int8) {
+        sums[r][v].value = Integers{};
+      } else {
+        sums[r][v].value = load(p.bias + column + v * lanes);
+      }
     }
   }
-  const float* weights = p.weights + ptrdiff_t{column} * p.segments * p.depth;
   ptrdiff_t k = 0;
   int segments = p.segments;
   do {
@@ -83,20 +121,16 @@ HWY_INLINE void multiply_tile(const Product& p, int row, int column, Lookahead& 
     do {
       __builtin_prefetch(ahead.next, 0, 2);
       ahead.next += ahead.step;
-      Vector columns[Vectors];
-      HWY_UNROLL(4)
-      for (int v = 0; v < Vectors; ++v) columns[v] = load(weights + v * lanes);
+      add_step(inputs, k, weights, sums);
       weights += Vectors * lanes;
-      HWY_UNROLL(6)
-      for (int r = 0; r < Rows; ++r) {
-        const Vector input = splat(inputs[r][k]);
-        HWY_UNROLL(4)
-        for (int v = 0; v < Vectors; ++v) sums[r][v] = accumulate<P>(input, columns[v], sums[r][v]);
-      }
-    } while (++k < end);
+    } while (++k != end);
     k += p.segment_stride - p.depth;
   } while (--segments > 0);
-  finish_tile<P>(p, row, column, sums);
+  if (p.residual.data == nullptr) {
+    finish_tile<P, false>(p, row, column, sums);
+  } else {
+    finish_tile<P, true>(p, row, column, sums);
+  }
 }
 
 template <Precision P, int Vectors = panel_vectors>
@@ -104,17 +138,20 @@ HWY_NOINLINE void multiply_panel(const Product& p, int column, int vectors) {
   if constexpr (Vectors > 1) {
     if (vectors < Vectors) return multiply_panel<P, Vectors - 1>(p, column, vectors);
   }
-  // Without VNNI, an 8-bit product needs spare registers.
-  constexpr int most = P == Precision::int8 && lanes < 16 ? 4 : 6;
-  const int tiles = (p.rows + most - 1) / most;
-  const float* next = p.weights + ptrdiff_t{column + Vectors * lanes} * p.segments * p.depth;
-  Lookahead ahead{reinterpret_cast<const char*>(next), (p.panel_width * 4 + tiles - 1) / tiles};
+  // Where a step is not one instruction, it needs spare registers.
+  constexpr bool six_rows =
+      P == Precision::f32 || (P == Precision::int8 ? has_vnni : HWY_NATIVE_DOT_BF16 != 0);
+  const ptrdiff_t depth = p.segments * p.depth;
+  const float* weights = p.weights + (column - p.columns.first) * depth;
+  const int tiles = six_rows ? (p.rows + 5) / 6 : (p.rows + 3) / 4;
+  Lookahead ahead{reinterpret_cast<const char*>(weights + Vectors * lanes * depth),
+                  (p.panel_width * 4 + tiles - 1) / tiles};
   int row = 0;
-  if constexpr (most == 6) {
-    for (; p.rows - row > 4 && p.rows - row != 8; row += 6)
-      multiply_tile<P, 6, Vectors>(p, row, column, ahead);
+  if constexpr (six_rows) {
+    for (; p.rows - row >= 6 && p.rows - row != 8; row += 6)
+      multiply_tile<P, 6, Vectors>(p, row, column, weights, ahead);
   }
-  for (; row < p.rows; row += 4) multiply_tile<P, 4, Vectors>(p, row, column, ahead);
+  for (; row < p.rows; row += 4) multiply_tile<P, 4, Vectors>(p, row, column, weights, ahead);
 }
 
 template <Precision P>
@@ -124,35 +161,56 @@ void multiply(const Product& p) {
   }
 }
 
+HWY_INLINE Vector mapped(const Conversion& c, const float* input, int channel) {
+  return hn::MulAdd(load(input + channel), load(c.scale + channel), load(c.shift + channel));
+}
+
+// Narrowing to bytes saturates what this leaves outside [0, 255].
+HWY_INLINE IntegerVector level_of(Vector value) {
+  return hn::ConvertInRangeTo(TagOf<int32_t>(), hn::Min(value, splat(255)));
+}
+
 template <Precision P>
-HWY_INLINE void convert_vector(const Conversion& c, Vector input, int channel, float* output) {
-  const Vector value = clamped(hn::MulAdd(input, load(c.scale + channel), load(c.shift + channel)),
-                               splat(c.clamp.low), splat(c.clamp.high));
+HWY_INLINE void store_as(Vector value, Vector floor, float* output, int channel) {
   if constexpr (P == Precision::f32) {
-    store(value, output + channel);
+    store(hn::Max(floor, value), output + channel);
   } else if constexpr (P == Precision::bf16) {
     const hn::Rebind<hwy::bfloat16_t, Tag> narrow;
-    hn::StoreU(hn::DemoteTo(narrow, value), narrow, reinterpret_cast<hwy::bfloat16_t*>(output) + channel);
+    hn::StoreU(hn::DemoteTo(narrow, hn::Max(floor, value)), narrow,
+               reinterpret_cast<hwy::bfloat16_t*>(output) + channel);
   } else {
     const hn::Rebind<uint8_t, Tag> narrow;
-    const auto level = hn::NearestInt(hn::MulAdd(value, load(c.levels + channel), load(c.zero + channel)));
-    hn::StoreU(hn::DemoteTo(narrow, level), narrow, reinterpret_cast<uint8_t*>(output) + channel);
+    hn::StoreU(hn::DemoteTo(narrow, level_of(value)), narrow, reinterpret_cast<uint8_t*>(output) + channel);
   }
+}
+
+// Narrows four vectors at once, which takes fewer shuffles. Returns how many channels that covers.
+HWY_INLINE int convert_to_bytes_in_fours(const Conversion& c, const float* input, float* output) {
+  int channel = 0;
+  for (; channel + 4 * lanes <= c.channels; channel += 4 * lanes) {
+    IntegerVector levels[4];
+    HWY_UNROLL(4)
+    for (int v = 0; v < 4; ++v) levels[v] = level_of(mapped(c, input, channel + v * lanes));
+    const auto low = hn::OrderedDemote2To(TagOf<int16_t>(), levels[0], levels[1]);
+    const auto high = hn::OrderedDemote2To(TagOf<int16_t>(), levels[2], levels[3]);
+    store(hn::BitCast(tag, hn::OrderedDemote2To(TagOf<uint8_t>(), low, high)), output + channel / 4);
+  }
+  return channel;
 }
 
 template <Precision P>
 void convert(const Conversion& conversion) {
   const Conversion c = conversion;  // a copy, which no store can alias
+  const Vector floor = splat(c.floor);
   const int whole = c.channels / lanes * lanes;
   const auto tail = hn::FirstN(tag, c.channels - whole);
   for (int pixel = 0; pixel < c.pixels; ++pixel) {
     const float* input = c.input[pixel];
     float* output = c.output[pixel];
-    for (int channel = 0; channel < whole; channel += lanes) {
-      convert_vector<P>(c, load(input + channel), channel, output);
-    }
+    int channel = P == Precision::int8 ? convert_to_bytes_in_fours(c, input, output) : 0;
+    for (; channel < whole; channel += lanes) store_as<P>(mapped(c, input, channel), floor, output, channel);
     if (whole < c.channels)
-      convert_vector<P>(c, hn::IfThenElseZero(tail, load(input + whole)), whole, output);
+      store_as<P>(hn::IfThenElseZero(tail, mapped(c, input, whole)), floor, output, whole);
   }
 }
 

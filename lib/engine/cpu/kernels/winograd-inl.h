@@ -124,11 +124,26 @@ void from_points(const Transform& transform) {
   }
 }
 
-void combine(Pixels input, std::span<const float> factors, int count, float* output) {
-  for (int at = 0; at < count; at += lanes) {
-    Vector sum = hn::Zero(tag);
-    for (int i = 0; i < std::ssize(factors); ++i)
-      sum = hn::MulAdd(splat(factors[i]), load(input[i] + at), sum);
-    store(sum, output + at);
+template <int Vectors>
+HWY_INLINE void combine_vectors(Pixels input, std::span<const float> factors, float* output) {
+  Vector sums[Vectors];
+  HWY_UNROLL(8)
+  for (Vector& sum : sums) sum = hn::Zero(tag);
+  for (const float factor : factors) {
+    if (factor != 0) {
+      HWY_UNROLL(8)
+      for (int v = 0; v < Vectors; ++v)
+        sums[v] = hn::MulAdd(splat(factor), load(input.data + v * lanes), sums[v]);
+    }
+    input.data = input[1];
   }
+  HWY_UNROLL(8)
+  for (int v = 0; v < Vectors; ++v) store(sums[v], output + v * lanes);
+}
+
+void combine(Pixels input, std::span<const float> factors, int count, float* output) {
+  int at = 0;
+  for (; at + 8 * lanes <= count; at += 8 * lanes)
+    combine_vectors<8>({input.data + at, input.stride}, factors, output + at);
+  for (; at < count; at += lanes) combine_vectors<1>({input.data + at, input.stride}, factors, output + at);
 }

@@ -28,7 +28,7 @@ class Depthwise : public Step {
     for (int c = 0; c < panels.columns; ++c) {
       column[0] = layer.after.shift[c];
       read_filter(layer, c, std::span(column).subspan(1));
-      panels.put(c, column.data(), weights_.data() + panels.offset(c - c % panels.width));
+      panels.put(c, column.data(), weights_.data());
     }
   }
 

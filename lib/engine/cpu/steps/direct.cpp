@@ -2,7 +2,7 @@
 // of its rows, so windows are never unfolded.
 #include <hwy/base.h>
 
-#include <ranges>
+#include <optional>
 
 #include "engine/cpu/quantise.h"
 #include "engine/cpu/steps/panels.h"
@@ -32,12 +32,12 @@ class Direct : public Step {
         blank_(words_),
         bias_(with_slack(layer.after.shift)),
         scale_(bias_.size()) {
+    std::optional<Quantiser> quantiser;
     if (precision == Precision::int8) {
-      quantiser_ = Quantiser(layer, *ranges, kernels.vnni);
-      std::ranges::copy(quantiser_.zero() | std::views::take(layer.in.channels),
-                        reinterpret_cast<uint8_t*>(blank_.data()));
+      quantiser.emplace(layer, *ranges, kernels.vnni);
+      quantiser->encode_inputs(input_scale_, input_shift_, reinterpret_cast<uint8_t*>(blank_.data()));
     }
-    pack();
+    pack(quantiser);
   }
 
   Traits traits() const override {
@@ -53,7 +53,7 @@ class Direct : public Step {
   }
 
  private:
-  void pack() {
+  void pack(const std::optional<Quantiser>& quantiser) {
     std::vector<float> filter(static_cast<size_t>(panels_.depth) * values_per_word(precision_));
     std::vector<hwy::bfloat16_t> halves(filter.size());
     std::vector<int8_t> bytes(filter.size());
@@ -63,13 +63,13 @@ class Direct : public Step {
       if (precision_ == Precision::bf16) {
         std::ranges::transform(filter, halves.begin(), hwy::BF16FromF32);
         words = halves.data();
-      } else if (precision_ == Precision::int8) {
-        const Quantiser::Decoding decoding = quantiser_.encode(filter, bytes);
+      } else if (quantiser) {
+        const Quantiser::Decoding decoding = quantiser->encode(filter, bytes);
         scale_[column] = decoding.scale;
         bias_[column] += decoding.shift;
         words = bytes.data();
       }
-      panels_.put(column, words, weights_.data() + panels_.offset(column - column % panels_.width));
+      panels_.put(column, words, weights_.data());
     }
   }
 
@@ -84,9 +84,7 @@ class Direct : public Step {
                           .channels = layer_.in.channels,
                           .scale = input_scale_.data(),
                           .shift = input_shift_.data(),
-                          .clamp = clamp_of(layer_.before.activation),
-                          .levels = quantiser_.levels().data(),
-                          .zero = quantiser_.zero().data()};
+                          .floor = clamp_of(layer_.before.activation).low};
     for (int y = rows.first; y < rows.end; ++y) {
       if (y < 0 || y >= layer_.in.height) {
         to = pad(padded_width_, to);
@@ -129,20 +127,22 @@ class Direct : public Step {
 
   void run_block(const Job& job, Range rows) const {
     const float* input = gather(job, rows);
-    kernels_.multiply[static_cast<int>(precision_)]({.input = input,
-                                                     .offsets = job.scratch->offsets.data(),
-                                                     .rows = rows.size() * layer_.out.width,
-                                                     .segments = layer_.node.window.height,
-                                                     .segment_stride = padded_width_ * words_,
-                                                     .depth = layer_.node.window.width * words_,
-                                                     .weights = weights_.data(),
-                                                     .panel_width = panels_.width,
-                                                     .columns = panels_.columns_of(job.columns),
-                                                     .output = job.out.at(rows.first),
-                                                     .scale = scale_.data(),
-                                                     .bias = bias_.data(),
-                                                     .residual = job.second.at(rows.first),
-                                                     .clamp = clamp_of(layer_.after.activation)});
+    const Range columns = panels_.columns_of(job.columns);
+    kernels_.multiply[static_cast<int>(precision_)](
+        {.input = input,
+         .offsets = job.scratch->offsets.data(),
+         .rows = rows.size() * layer_.out.width,
+         .segments = layer_.node.window.height,
+         .segment_stride = padded_width_ * words_,
+         .depth = layer_.node.window.width * words_,
+         .weights = weights_.data() + panels_.offset(columns.first),
+         .panel_width = panels_.width,
+         .columns = columns,
+         .output = job.out.at(rows.first),
+         .scale = scale_.data(),
+         .bias = bias_.data(),
+         .residual = job.second.at(rows.first),
+         .clamp = clamp_of(layer_.after.activation)});
   }
 
   const Layer& layer_;
@@ -154,7 +154,7 @@ class Direct : public Step {
   bool in_place_;  // the input needs no copy
   Panels panels_;
   Floats weights_;
-  Quantiser quantiser_;
+
   std::vector<float> input_scale_;
   std::vector<float> input_shift_;
   std::vector<float> blank_;  // a pixel of padding

@@ -20,7 +20,8 @@ struct Panels {
       : depth(words),
         columns(count),
         padded_columns(round_up(count, kernels.lanes)),
-        width(words > 2048 ? 2 * kernels.lanes : kernels.panel_width) {}
+        width(std::clamp((72 << 10) / words / kernels.lanes * kernels.lanes, 2 * kernels.lanes,
+                         kernels.panel_width)) {}
 
   size_t size() const { return offset(padded_columns); }
   // Of the panel that starts at this column.
@@ -33,10 +34,10 @@ struct Panels {
     return clip({panels.first * width, panels.end * width}, columns);
   }
 
-  // Writes a column's words into the panel that holds it.
-  void put(int column, const void* words, float* panel) const {
-    const ptrdiff_t stride = width_at(column - column % width);
-    float* to = panel + column % width;
+  void put(int column, const void* words, float* panels) const {
+    const int first = column - column % width;
+    const ptrdiff_t stride = width_at(first);
+    float* to = panels + offset(first) + (column - first);
     for (ptrdiff_t k = 0, end = depth; k < end; ++k) {
       std::memcpy(to + k * stride, static_cast<const std::byte*>(words) + k * sizeof(float), sizeof(float));
     }

@@ -44,6 +44,11 @@ bool is_depthwise(const Layer& layer) {
          layer.node.inputs.size() == 1 && window.height == window.width && size_suits && window.stride <= 2;
 }
 
+// Short sums gain little from fewer bits. The picture's own layer loses more than all the others together.
+bool worth_narrowing(const Layer& layer) {
+  return can_narrow(layer.node) && layer.in.channels >= 16 && layer.in.channels * layer.taps() > 32;
+}
+
 class Chooser {
  public:
   Chooser(const Network& network, const Kernels& kernels, Precision precision)
@@ -72,12 +77,11 @@ class Chooser {
     if (is_depthwise(layer)) return make_depthwise(layer, kernels_);
     if (layer.node.groups > 1) return make_onednn(layer, kernels_);
     const Tensor* ranges = precision_ == Precision::int8 ? find_ranges(network_.weights, layer) : nullptr;
-    const bool narrows = precision_ == Precision::bf16 ? can_narrow(layer.node) : ranges != nullptr;
-    const auto cost = [&](Precision precision) { return direct_cost(layer, kernels_, precision); };
-    const Precision precision =
-        narrows && cost(precision_) < cost(Precision::f32) ? precision_ : Precision::f32;
+    const bool narrows = worth_narrowing(layer) && (precision_ != Precision::int8 || ranges != nullptr);
+    const Precision precision = narrows ? precision_ : Precision::f32;
     const int points = std::ranges::min({4, 6, 8}, {}, [&](int n) { return winograd_cost(layer, n); });
-    if (winograd_cost(layer, points) < cost(precision)) return make_winograd(layer, kernels_, points);
+    if (winograd_cost(layer, points) < direct_cost(layer, kernels_, precision))
+      return make_winograd(layer, kernels_, points);
     return make_direct(layer, kernels_, precision, ranges);
   }
 

@@ -36,6 +36,7 @@ struct Scratch {
   Floats input;
   Floats output;
   Floats work;
+  Floats weights;
   std::vector<int> offsets;
 };
 
@@ -68,6 +69,9 @@ class Step {
  public:
   virtual ~Step() = default;
   virtual Traits traits() const = 0;
+  // Hears of the coming call, and whether it follows others, and may do set-up that only that much work
+  // repays.
+  virtual void expect(size_t /*pictures*/, bool /*again*/) {}
   virtual void run(const Job& job) const = 0;
 };
 

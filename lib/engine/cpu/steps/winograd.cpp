@@ -7,6 +7,9 @@
 namespace arsl::cpu {
 namespace {
 
+constexpr size_t large_weights = 1 << 19;
+constexpr size_t tiles_worth_storing = 64;
+
 // Row p takes a filter's taps to point p: its powers, over its distances from the other finite points.
 std::vector<std::vector<float>> filter_transform(int points, int taps) {
   std::vector<double> finite;
@@ -37,16 +40,38 @@ class Winograd : public Step {
         points_(down_.points * across_.points),
         panels_(kernels, layer.in.channels, layer.out.channels),
         input_stride_(round_up(layer.in.channels, kernels.lanes)),
-        weights_(points_ * panels_.size()),
+        filter_down_(filter_transform(down_.points, layer.node.window.height)),
+        filter_across_(filter_transform(across_.points, layer.node.window.width)),
+        taps_(layer.taps() * panels_.size()),
         bias_(with_slack(layer.after.shift)),
         zeros_(bias_.size()) {
-    std::vector<float> taps(static_cast<size_t>(layer.taps()) * panels_.depth * panels_.width);
-    for (int column = 0; column < panels_.columns; column += panels_.width) pack_panel(column, taps);
+    Panels filters = panels_;
+    filters.depth *= layer.taps();
+    std::vector<float> filter(filters.depth);
+    for (int column = 0; column < filters.columns; ++column) {
+      read_filter(layer, column, filter);
+      filters.put(column, filter.data(), taps_.data());
+    }
   }
 
   Traits traits() const override {
-    return {fmt::format("winograd {}x{}", down_.points, across_.points), Division::tile_rows, weights_.size(),
+    return {fmt::format("winograd {}x{}", down_.points, across_.points), Division::tile_rows, weight_count(),
             down_.tiles * across_.tiles};
+  }
+
+  // At the points, weights take up to four times the memory. For a few tiles, making them as they are needed
+  // is quicker than storing them, and if they are large, even than fetching them. The bits are the same.
+  void expect(size_t pictures, bool again) override {
+    const bool many_tiles = pictures * down_.tiles * across_.tiles >= tiles_worth_storing;
+    if (stored() || !(many_tiles || (again && weight_count() < large_weights))) return;
+    weights_ = Floats(weight_count());
+    Floats work;
+    for (int column = 0; column < panels_.columns; column += panels_.width) {
+      transform_panel(column, work, [&](int point, std::span<const float> panel) {
+        std::ranges::copy(panel, weights_.data() + point * panels_.size() + panels_.offset(column));
+      });
+    }
+    taps_ = {};
   }
 
   void run(const Job& job) const override {
@@ -65,31 +90,29 @@ class Winograd : public Step {
     int x;
   };
 
-  void pack_panel(int first, std::vector<float>& taps) {
-    const Window& window = layer_.node.window;
-    Panels whole = panels_;
-    whole.depth *= layer_.taps();
-    std::vector<float> filter(whole.depth);
-    for (int column = first; column < std::min(first + panels_.width, panels_.columns); ++column) {
-      read_filter(layer_, column, filter);
-      whole.put(column, filter.data(), taps.data());
-    }
-    const auto down = filter_transform(down_.points, window.height);
-    const auto across = filter_transform(across_.points, window.width);
-    const int count = panels_.depth * panels_.width_at(first);
-    std::vector<float> half(static_cast<size_t>(window.width) * count);
-    float* to = weights_.data() + panels_.offset(first);
-    for (const std::vector<float>& row : down) {
-      kernels_.combine({taps.data(), window.width * count}, row, window.width * count, half.data());
-      for (const std::vector<float>& column : across) {
-        kernels_.combine({half.data(), count}, column, count, to);
-        to += panels_.size();
+  size_t weight_count() const { return points_ * panels_.size(); }
+  bool stored() const { return weights_.size() > 0; }
+
+  // Calls use(point, the weights there) for the panel that starts at this column.
+  template <typename Use>
+  void transform_panel(int column, Floats& work, Use use) const {
+    const int count = panels_.depth * panels_.width_at(column);
+    const int row_count = layer_.node.window.width * count;
+    float* panel = work.at_least(count + row_count);
+    float* half = panel + count;
+    int point = 0;
+    for (const std::vector<float>& down : filter_down_) {
+      kernels_.combine({taps_.data() + layer_.taps() * panels_.offset(column), row_count}, down, row_count,
+                       half);
+      for (const std::vector<float>& across : filter_across_) {
+        kernels_.combine({half, count}, across, count, panel);
+        use(point++, std::span(panel, count));
       }
     }
   }
 
   // Few tiles keep the points in the cache; many spread the cost of fetching the weights.
-  int block_tiles() const { return weights_.size() < (1 << 19) ? 24 : 72; }
+  int block_tiles() const { return (weight_count() < large_weights ? 3 : 9) * kernels_.lanes; }
 
   int first_tile_from(int row) const {
     const int height = layer_.out.height;
@@ -156,6 +179,31 @@ class Winograd : public Step {
     return {memory.at_least(points_ * stride), stride};
   }
 
+  void multiply(Pixels inputs, Pixels outputs, Range columns, Scratch& scratch) const {
+    const auto at_point = [&](int point, const float* weights, Range part) {
+      kernels_.multiply[static_cast<int>(Precision::f32)]({.input = inputs[point],
+                                                           .offsets = scratch.offsets.data(),
+                                                           .rows = static_cast<int>(scratch.offsets.size()),
+                                                           .depth = panels_.depth,
+                                                           .weights = weights,
+                                                           .panel_width = panels_.width,
+                                                           .columns = part,
+                                                           .output = {outputs[point], panels_.padded_columns},
+                                                           .bias = zeros_.data()});
+    };
+    if (stored()) {
+      const float* weights = weights_.data() + panels_.offset(columns.first);
+      for (int point = 0; point < points_; ++point)
+        at_point(point, weights + point * panels_.size(), columns);
+      return;
+    }
+    for (int column = columns.first; column < columns.end; column += panels_.width) {
+      transform_panel(column, scratch.weights, [&](int point, std::span<const float> panel) {
+        at_point(point, panel.data(), {column, column + panels_.width_at(column)});
+      });
+    }
+  }
+
   void run_block(const Job& job, Range tiles) const {
     Scratch& scratch = *job.scratch;
     const Range columns = panels_.columns_of(job.columns);
@@ -168,18 +216,7 @@ class Winograd : public Step {
       scratch.offsets[i] = i * input_stride_;
       to_points(job, tile_at(tiles.first + i), half, {inputs.data + scratch.offsets[i], inputs.stride});
     }
-    for (int point = 0; point < points_; ++point) {
-      kernels_.multiply[static_cast<int>(Precision::f32)](
-          {.input = inputs[point],
-           .offsets = scratch.offsets.data(),
-           .rows = tiles.size(),
-           .depth = panels_.depth,
-           .weights = weights_.data() + point * panels_.size(),
-           .panel_width = panels_.width,
-           .columns = columns,
-           .output = {outputs[point], output_stride},
-           .bias = zeros_.data()});
-    }
+    multiply(inputs, outputs, columns, scratch);
     for (int i = 0; i < tiles.size(); ++i) {
       from_points(job, tile_at(tiles.first + i), columns, half,
                   {outputs.data + i * output_stride, outputs.stride});
@@ -194,7 +231,10 @@ class Winograd : public Step {
   int points_;
   Panels panels_;  // of one point
   int input_stride_;
-  Floats weights_;
+  std::vector<std::vector<float>> filter_down_;
+  std::vector<std::vector<float>> filter_across_;
+  Floats taps_;     // in panels, until the weights are stored
+  Floats weights_;  // in panels, point after point
   std::vector<float> bias_;
   std::vector<float> zeros_;
 };
