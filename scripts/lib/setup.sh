@@ -17,8 +17,9 @@ download_micromamba() {
   esac
   say "downloading micromamba"
   partial=$tools/micromamba.$$
-  curl -fsSL -o "$partial" "$micromamba_release/$name" || fail "cannot download $micromamba_release/$name"
-  expected=$(curl -fsSL "$micromamba_release/$name.sha256") || fail "cannot download the checksum of $name"
+  local get=(curl -fsSL --connect-timeout 10 --speed-time 30)
+  expected=$("${get[@]}" "$micromamba_release/$name.sha256") || fail "cannot download the checksum of $micromamba_release/$name"
+  "${get[@]}" -o "$partial" "$micromamba_release/$name" || { rm -f "$partial"; fail "cannot download $micromamba_release/$name"; }
   if [[ $(sha256sum <"$partial" | cut -c1-64) != "${expected:0:64}" ]]; then
     rm -f "$partial"
     fail "$name does not match its published checksum"
