@@ -104,7 +104,9 @@ size_t CsvTable::column(std::string_view name) const {
 }
 
 CsvTable read_csv(const fs::path& file) {
-  const std::string text = read_text(file);
+  std::string text = read_text(file);
+  // Excel's hint of the separator becomes a blank row.
+  if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) text.erase(0, 5);
   CsvTable table{.file = file};
   for (Parser parser(text, file); !parser.done();) {
     const int line = parser.line();

@@ -80,9 +80,9 @@ void name_from_common_folder(std::vector<Sample>& samples, fs::path folder) {
 void warn_of_lookalikes(const CsvTable& table, const SamplesByClass& classes) {
   std::map<std::string, std::string> seen;
   for (const auto& [name, samples] : classes) {
-    const auto [other, is_new] = seen.try_emplace(lower_case(name), name);
+    const auto [other, is_new] = seen.try_emplace(bare_name(name), name);
     if (is_new) continue;
-    notice(fmt::format("{}: the labels '{}' and '{}' differ only in case, and count as two classes",
+    notice(fmt::format("{}: the labels '{}' and '{}' look alike, but count as two classes",
                        table.file.string(), other->second, name));
   }
 }

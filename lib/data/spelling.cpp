@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <memory>
 
@@ -70,6 +71,12 @@ std::string class_name(std::string_view typed) {
   std::string name = composed(typed);
   replace_all(name, "\u00A0", " ");
   return std::string(trim(name));
+}
+
+std::string bare_name(std::string_view name) {
+  std::string bare = lower_case(normalised(name, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));
+  std::erase_if(bare, [](unsigned char byte) { return byte < 0x80 && std::isalnum(byte) == 0; });
+  return bare;
 }
 
 std::string comparable_path(std::string_view typed) {

@@ -15,6 +15,9 @@ std::string composed(std::string_view text);
 // A folder's name or a label as the name of a class: composed and trimmed.
 std::string class_name(std::string_view typed);
 
+// What remains of a name without its case, spaces, ASCII punctuation and presentation forms.
+std::string bare_name(std::string_view name);
+
 // A path as a CSV may spell it, in the one form that is compared: composed, with forward slashes.
 std::string comparable_path(std::string_view typed);
 

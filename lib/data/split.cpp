@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/progress.h"
 #include "core/random.h"
 #include "core/text.h"
 #include "data/sources.h"
@@ -246,6 +247,10 @@ Split make_split(const Dataset& dataset, const SplitOptions& options) {
     reject("{} has only the class '{}'; there must be two or more", dataset.name, dataset.classes.at(0).name);
   }
   if (options.method == SplitMethod::given) return given_split(dataset, options);
+  if (dataset.samples.front().part) {
+    notice(fmt::format("{} has parts of its own, which the method '{}' does not keep; 'given' does",
+                       dataset.name, name_of(options.method)));
+  }
   const bool blocked = options.method == SplitMethod::blocked;
   const Members members = blocked ? in_file_order(dataset) : shuffled(dataset, options.seed);
   Split split(dataset.samples.size(), Part::train);

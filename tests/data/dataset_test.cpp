@@ -111,6 +111,7 @@ TEST_F(Open, ALabelTableGivesTheSameHoweverItWasSaved) {
   with(files);
   for (const char* text : {
            "path,label\na/1.jpg,a\na/2.JPG,a\nb/1.png,b\n",
+           "sep=;\r\npath;label\r\na/1.jpg;a\r\na/2.JPG;a\r\nb/1.png;b\r\n",
            "\xEF\xBB\xBFLabel;PATH\r\n\r\n\"b\";\"b/1.png\"\r\n;\r\na ; a/2.JPG\r\na;a/1.jpg",
            "path,label\n.\\a\\1.jpg,a\nA\\2.jpg,a\u200F\nb\\1.png,b\u00A0\na/1.jpg,a\n",
        }) {
@@ -126,6 +127,13 @@ TEST_F(Open, ALabelTableFindsFilesInEitherComposition) {
   EXPECT_EQ(dataset.classes[0].name, alef_composed);
   EXPECT_EQ(dataset.samples[0].signer, "s1");
   EXPECT_EQ(dataset.samples[0].part, Part::validation);
+}
+
+TEST_F(Open, LabelsThatLookAlikeStayApartWithAWarning) {
+  with(files);
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(table("path,label\na/1.jpg,ha\nb/1.png,Ha.\n").classes.size(), 2);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("'Ha.' and 'ha' look alike"));
 }
 
 TEST_F(Open, NoPathFromATableLeadsOutOfAFolder) {
