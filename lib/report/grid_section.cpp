@@ -86,7 +86,7 @@ KeyRoles roles_of(const Texts& keys, const Runs& runs) {
     if (is_repeat_key(key)) {
       (varies ? roles.repeated : roles.fixed).push_back(key);
     } else {
-      (varies || key == keys.front() ? roles.compared : roles.fixed).push_back(key);
+      (varies || key == "backbone" ? roles.compared : roles.fixed).push_back(key);
     }
   }
   return roles;

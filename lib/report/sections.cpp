@@ -108,6 +108,12 @@ std::string describe_base(const ReportedStudy& study, const SearchRecord& search
   return run.empty() ? "" : describe_settings(*run.front(), keys);
 }
 
+// A searched width is stored as a list of one, such as [64].
+std::optional<double> number_in(std::string setting) {
+  std::erase_if(setting, [](char letter) { return letter == '[' || letter == ']'; });
+  return parse_number(setting);
+}
+
 Row best_trial_row(const ReportedStudy& study, const SearchRecord& search) {
   const auto best = std::ranges::min_element(search.trials, {}, &Trial::validation_error);
   const Runs run = study.find({search.run});
@@ -115,7 +121,7 @@ Row best_trial_row(const ReportedStudy& study, const SearchRecord& search) {
   Row row = {label_cell(search.method + (repeat.empty() ? "" : ", " + repeat))};
   for (size_t i = 0; i < best->values.size() && i < search.keys.size(); ++i) {
     // Several trials can share the lowest error, and only the run tells which of them was kept.
-    const auto kept = run.empty() ? std::nullopt : parse_number(run.front()->setting(search.keys[i]));
+    const auto kept = run.empty() ? std::nullopt : number_in(run.front()->setting(search.keys[i]));
     row.push_back({fmt::format("{:.4g}", kept.value_or(best->values[i]))});
   }
   row.push_back({percent(best->validation_error)});

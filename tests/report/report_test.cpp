@@ -176,16 +176,17 @@ TEST_F(Report, PutsMembersBesideTheirVotes) {
 
 TEST_F(Report, ShowsSearchesTogetherWithTheirBestSettings) {
   const std::vector<std::string> keys = {"train.lr"};
-  const std::string text =
-      report({.searches = {{"deer-hunting",
-                            keys,
-                            {{{0.1}, 0.5}, {{0.02}, 0.1}, {{0.3}, 0.1}},
-                            add({"a", {{"train.lr", "0.3"}}, 0.9, 0.8})},
-                           {"deer-hunting", keys, {{{0.5}, 0.3}}, add({"b", {}, 0.7, 0.6})},
-                           {"random", keys, {{{0.7}, 0.2}}, add({"c", {}, 0.8, 0.75})}}});
+  const std::string text = report(
+      {.searches = {
+           {"deer-hunting",
+            keys,
+            {{{0.1}, 0.5}, {{0.02}, 0.1}, {{0.3}, 0.1}},
+            add({"a", {{"train.lr", "0.3"}}, 0.9, 0.8})},
+           {"deer-hunting", keys, {{{0.5}, 0.3}}, add({"b", {}, 0.7, 0.6})},
+           {"random", keys, {{{0.7}, 0.2}, {{0.6}, 0.2}}, add({"c", {{"train.lr", "[0.6]"}}, 0.8, 0.75})}}});
   EXPECT_THAT(text, AllOf(HasSubstr("deer-hunting 0.3 10.00 2 of 3 90.00 80.00\n"),
                           HasSubstr("deer-hunting 80.00 ± 14.14 70.00 ± 14.14 "),
-                          HasSubstr("random 0.7 20.00 1 of 1 80.00 75.00\n")));
+                          HasSubstr("random 0.6 20.00 1 of 2 80.00 75.00\n")));
   EXPECT_EQ(occurrences(html, "<figcaption>Best validation error so far"), 1);
   EXPECT_THAT(html, HasSubstr("deer-hunting, mean of 2"));
 }
