@@ -92,6 +92,19 @@ TEST_F(CpuEngine, EveryWinogradTilingAgrees) {
               IsSupersetOf({"winograd 4x4", "winograd 6x6", "winograd 8x8", "winograd 1x8", "winograd 6x1"}));
 }
 
+TEST_F(CpuEngine, EveryDepthwiseKernelAgreesAtItsEdges) {
+  GraphBuilder net;
+  const NodeId x = net.conv(net.input(3), "stem", 19, square(1));
+  std::vector<NodeId> outputs;
+  for (const int size : {3, 5, 7}) {
+    for (const Window window : {square(size), square(size, 2), square(size, 2, Padding::same)}) {
+      outputs.push_back(net.depthwise(x, std::to_string(outputs.size()), window));
+    }
+  }
+  const Network network = with_weights(net.finish(outputs));
+  for (int size = 1; size < 20; ++size) expect_agreement(network, size, 2);
+}
+
 TEST_F(CpuEngine, LargeMapsPassAlongAChainInBands) {
   GraphBuilder net;
   NodeId x = net.relu(net.conv(net.input(3), "stem", 40, square(5)));

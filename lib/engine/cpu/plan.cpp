@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t cached_words = 48 << 10;  // what can be counted on to stay in L2 beside other things
 constexpr int most_pictures = 16;
+constexpr int band_pixels = 192;  // at the end of a chain
+constexpr size_t most_band_words = 256
+                                   << 10;  // along a whole chain, of which two neighbours are in use at once
 
 Place new_buffer(Plan& plan, const Shape& shape, int lanes) {
   int stride = shape.channels < lanes ? shape.channels : round_up(shape.channels, lanes);
@@ -90,7 +93,9 @@ std::vector<Chain> find_chains(const Plan& plan) {
   };
   std::vector<Chain> chains;
   for (int i = 0; i < std::ssize(plan.layers); ++i) {
-    if (i == 0 || !feeds_next(i - 1)) chains.push_back({i, i});
+    const bool joins = i > 0 && feeds_next(i - 1) &&
+                       band_ends(plan, {chains.back().first, i + 1}).front() <= most_band_words;
+    if (!joins) chains.push_back({i, i});
     ++chains.back().end;
   }
   return chains;
@@ -163,6 +168,22 @@ void allocate(Plan& plan) {
 }
 
 }  // namespace
+
+int band_height(const Plan& plan, Chain chain) {
+  return divide_up(band_pixels, plan.layers[chain.end - 1].out.width);
+}
+
+std::vector<size_t> band_ends(const Plan& plan, Chain chain) {
+  std::vector<size_t> ends(chain.size());
+  int rows = band_height(plan, chain);
+  for (int i = chain.size() - 1; i > 0; --i) {
+    const Layer& reader = plan.layers[chain.first + i];
+    const int stride = plan.buffers[plan.places[reader.node.inputs.front()].buffer].stride;
+    rows = std::min(rows_under(reader, {0, rows}).size(), reader.in.height);
+    ends[i - 1] = ends[i] + round_up(rows * reader.in.width * stride, slack);
+  }
+  return ends;
+}
 
 Plan::Plan(const Network& network, int size, Precision precision) {
   const Kernels& kernels = best_kernels();

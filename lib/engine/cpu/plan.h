@@ -45,4 +45,10 @@ struct Plan {
   size_t arena_size = 0;
 };
 
+// The rows of a chain's last layer that are made at a time.
+int band_height(const Plan& plan, Chain chain);
+
+// For each layer of a chain, where the room for one band of its output ends; it starts at the next one's end.
+std::vector<size_t> band_ends(const Plan& plan, Chain chain);
+
 }  // namespace arsl::cpu

@@ -12,7 +12,6 @@
 namespace arsl::cpu {
 namespace {
 
-constexpr int band_pixels = 192;  // at the end of a chain
 constexpr double flops_worth_a_thread = 1e6;
 
 // Dead channels of trained networks hold values so small that they would slow the arithmetic a hundredfold.
@@ -117,14 +116,10 @@ class Stream {
   }
 
   // Gives each map inside the chain room for the rows that one band needs.
-  std::vector<Job> jobs_of(Chain chain, int slot, int band, Worker& worker) const {
+  std::vector<Job> jobs_of(Chain chain, int slot, Worker& worker) const {
     std::vector<Job> jobs;
     for (int i = chain.first; i < chain.end; ++i) jobs.push_back(job_of(i, slot, worker));
-    std::vector<size_t> ends(jobs.size());
-    for (int i = chain.size() - 1; i > 0; --i) {
-      band = rows_under(plan_.layers[chain.first + i], {0, band}).size();
-      ends[i - 1] = ends[i] + round_up(static_cast<int>(band * jobs[i].in.row_stride()), slack);
-    }
+    const std::vector<size_t> ends = band_ends(plan_, chain);
     float* memory = worker.bands.at_least(ends[0]);
     for (size_t i = 1; i < jobs.size(); ++i) jobs[i - 1].out.pixels.data = memory + ends[i];
     return jobs;
@@ -151,8 +146,8 @@ class Stream {
   }
 
   void run_in_bands(Chain chain, int slot, Range rows, Worker& worker) const {
-    const int band = divide_up(band_pixels, plan_.layers[chain.end - 1].out.width);
-    std::vector<Job> jobs = jobs_of(chain, slot, band, worker);
+    const int band = band_height(plan_, chain);
+    std::vector<Job> jobs = jobs_of(chain, slot, worker);
     for (int y = rows.first; y < rows.end; y += band) {
       produce(chain, jobs, chain.size() - 1, {y, std::min(y + band, rows.end)}, worker);
     }

@@ -54,16 +54,18 @@ void pool(const Pooling& p) {
   for (; channel < p.channels; channel += lanes) pool_channels<Largest, 1>(p, channel);
 }
 
-// Adds one row of the window to a strip of outputs, loading each input once. Bit i of `inside` says whether
-// the strip's input i exists; `input` is the first that does.
+// Adds one row of the window to a strip of outputs, loading each input once. Only the inputs near the strip's
+// ends can be padding; `inside` says which are not, and `input` is the first of those.
 template <int Size, int Stride, int Strip>
-HWY_INLINE void add_window_row(Pixels input, unsigned inside, const float* weights, Vector (&sums)[Strip]) {
+HWY_INLINE void add_window_row(Pixels input, Range inside, const float* weights, Vector (&sums)[Strip]) {
+  constexpr int inputs = (Strip - 1) * Stride + Size;
   Vector taps[Size];
   HWY_UNROLL(7)
   for (int tap = 0; tap < Size; ++tap) taps[tap] = load(weights + tap * lanes);
   HWY_UNROLL(24)
-  for (int i = 0; i < (Strip - 1) * Stride + Size; ++i) {
-    if (HWY_UNLIKELY((inside >> i & 1) == 0)) continue;
+  for (int i = 0; i < inputs; ++i) {
+    if (i < Size / 2 && i < inside.first) continue;
+    if (i >= inputs - Size / 2 && i >= inside.end) break;
     const Vector value = load(input.data);
     input.data += input.stride;
     HWY_UNROLL(8)
@@ -78,30 +80,30 @@ template <int Size, int Stride, int Strip>
 HWY_NOINLINE void depthwise_strip(const DepthwiseRow& row, int x) {
   const DepthwiseRow d = row;  // a copy, which no store can alias
   const int start = x * Stride - d.left;
-  const int skipped = std::max(-start, 0);
-  const unsigned inside = (1U << std::min(d.input_width - start, 31)) - (1U << skipped);
-  const int outputs = d.output_width - x;
+  const Range inside{std::max(-start, 0), d.input_width - start};
   const float* weights = d.weights;
   for (int c = 0; c < d.channels; c += lanes, weights += (1 + Size * Size) * lanes) {
     Vector sums[Strip];
     HWY_UNROLL(8)
     for (Vector& sum : sums) sum = load(weights);
-    Pixels input{d.input[start + skipped] + c, d.input.stride};
+    Pixels input{d.input[start + inside.first] + c, d.input.stride};
     for (int y = d.taps.first; y < d.taps.end; ++y, input.data = input[d.input_width]) {
       add_window_row<Size, Stride>(input, inside, weights + (1 + y * Size) * lanes, sums);
     }
     float* output = d.output[x] + c;
     HWY_UNROLL(8)
     for (int i = 0; i < Strip; ++i, output += d.output.stride) {
-      if (i >= outputs) break;
       store(clamped(sums[i], splat(d.clamp.low), splat(d.clamp.high)), output, d.channels - c);
     }
   }
 }
 
+// A strip that would run off the end of the row moves back and repeats a few pixels.
 template <int Size, int Stride>
 void depthwise(const DepthwiseRow& row) {
+  const int width = row.output_width;
   int x = 0;
-  for (; row.output_width - x > 4; x += 8) depthwise_strip<Size, Stride, 8>(row, x);
-  if (x < row.output_width) depthwise_strip<Size, Stride, 4>(row, x);
+  for (; width >= 8 && width - x > 5; x += 8) depthwise_strip<Size, Stride, 8>(row, std::min(x, width - 8));
+  for (; width >= 4 && width - x > 1; x += 4) depthwise_strip<Size, Stride, 4>(row, std::min(x, width - 4));
+  for (; x < width; ++x) depthwise_strip<Size, Stride, 1>(row, x);
 }

@@ -55,7 +55,7 @@ HWY_INLINE int rows_in_tile(const Product& p, int row) {
   return Rows == 6 ? Rows : p.rows - row;
 }
 
-template <Precision P, bool Residual, int Rows, int Vectors>
+template <Precision P, bool Residual, bool Clamps, int Rows, int Vectors>
 HWY_INLINE void finish_tile(const Product& p, int row, int column, const Sum<P> (&sums)[Rows][Vectors]) {
   Pixels output{p.output[row] + column, p.output.stride};
   Pixels residual = Residual ? Pixels{p.residual[row] + column, p.residual.stride} : Pixels{};
@@ -79,7 +79,8 @@ HWY_INLINE void finish_tile(const Product& p, int row, int column, const Sum<P> 
         value = sums[r][v].value;
       }
       if constexpr (Residual) value = hn::Add(value, load(residual.data + at));
-      store(clamped(value, low, high), output.data + at, v + 1 < Vectors ? lanes : room);
+      if constexpr (Clamps) value = clamped(value, low, high);
+      store(value, output.data + at, v + 1 < Vectors ? lanes : room);
     }
   }
 }
@@ -126,10 +127,12 @@ HWY_INLINE void multiply_tile(const Product& p, int row, int column, const float
     } while (++k != end);
     k += p.segment_stride - p.depth;
   } while (--segments > 0);
-  if (p.residual.data == nullptr) {
-    finish_tile<P, false>(p, row, column, sums);
+  if (p.residual.data != nullptr) {
+    finish_tile<P, true, true>(p, row, column, sums);
+  } else if (p.clamp.low > Clamp().low) {  // no activation has only an upper bound
+    finish_tile<P, false, true>(p, row, column, sums);
   } else {
-    finish_tile<P, true>(p, row, column, sums);
+    finish_tile<P, false, false>(p, row, column, sums);
   }
 }
 
