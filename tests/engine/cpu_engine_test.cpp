@@ -27,7 +27,6 @@ class CpuEngine : public testing::Test {
   // Calls `check` with each instruction set that this CPU has, switching the wider ones off.
   static void on_each_instruction_set(const std::function<void()>& check) {
     std::set<std::string> seen;
-    cpu_instructions();  // applies ONEDNN_MAX_CPU_ISA
     for (int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
       hwy::SetSupportedTargetsForTest(left);
       if (!seen.insert(cpu_instructions()).second) continue;
@@ -171,6 +170,16 @@ TEST_F(CpuEngine, DenseNetNeverCopiesToConcatenate) {
     EXPECT_NE(layer.name, "concat");
   }
 }
+
+#ifdef __x86_64__
+// oneDNN reads the variable once, so this needs a process of its own.
+TEST(InstructionSetDeathTest, OneDnnsVariableNarrowsTheKernels) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const ScopedVariable limit("ONEDNN_MAX_CPU_ISA", "SSE41");
+  EXPECT_EXIT((fmt::print(stderr, "{}", cpu_instructions()), std::exit(0)), testing::ExitedWithCode(0),
+              "SSE2");
+}
+#endif
 
 class Narrow : public CpuEngine {
  protected:

@@ -3,7 +3,6 @@
 #include <oneapi/dnnl/dnnl.h>
 
 #include <algorithm>
-#include <mutex>
 
 // Vectors of unknown size cannot be held in arrays, and the rest would only lengthen the build.
 #define HWY_DISABLED_TARGETS (HWY_ALL_SVE | HWY_SCALAR | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_SPR | HWY_AVX10_2)
@@ -74,13 +73,12 @@ int64_t targets_beyond_onednn() {
 }  // namespace
 
 const Kernels& best_kernels() {
-  static std::once_flag narrowed;
-  std::call_once(narrowed, [] { hwy::DisableTargets(targets_beyond_onednn()); });
-#if HWY_TARGETS & HWY_AVX3_ZEN4
-  // Highway keeps this target for AMD, but Sapphire Rapids has all its instructions, bf16 among them.
-  if ((hwy::SupportedTargets() & HWY_AVX3_SPR) != 0) return *N_AVX3_ZEN4::table();
-#endif
-  return *HWY_DYNAMIC_DISPATCH(table)();
+  int64_t targets = hwy::SupportedTargets() & ~targets_beyond_onednn();
+  // Highway keeps the Zen 4 target for AMD, but Sapphire Rapids has all its instructions, bf16 among them.
+  if ((targets & HWY_AVX3_SPR) != 0) targets |= HWY_AVX3_ZEN4;
+  hwy::ChosenTarget chosen;  // not the global one, which every call of SupportedTargets resets
+  chosen.Update(targets);
+  return *HWY_DISPATCH_TABLE(table)[chosen.GetIndex()]();
 }
 
 }  // namespace arsl::cpu
