@@ -22,15 +22,6 @@ Shape padded(Shape shape, const Border& border) {
           shape.channels};
 }
 
-Shape after_window(const Node& node, const Shape& input) {
-  const Window& window = node.window;
-  const Shape room = padded(input, padding_of(window, input.height, input.width));
-  const auto steps = [&](int extent, int kernel) {
-    return extent < kernel ? 0 : (extent - kernel) / window.stride + 1;
-  };
-  return {steps(room.height, window.height), steps(room.width, window.width), node.channels};
-}
-
 Shape shape_of(const Node& node, const std::vector<Shape>& shapes, int size) {
   if (node.op == Op::input) return {size, size, node.channels};
   const Shape& first = shapes[node.inputs.front()];
@@ -38,7 +29,7 @@ Shape shape_of(const Node& node, const std::vector<Shape>& shapes, int size) {
     case Op::conv:
     case Op::max_pool:
     case Op::avg_pool:
-      return after_window(node, first);
+      return shape_after_window(node, first);
     case Op::global_pool:
       return {1, 1, node.channels};
     case Op::pad:
@@ -63,6 +54,15 @@ Border padding_of(const Window& window, int height, int width) {
   const int rows = total_padding(window, window.height, height);
   const int columns = total_padding(window, window.width, width);
   return {rows / 2, columns / 2, rows - rows / 2, columns - columns / 2};
+}
+
+Shape shape_after_window(const Node& node, const Shape& input) {
+  const Window& window = node.window;
+  const Shape room = padded(input, padding_of(window, input.height, input.width));
+  const auto steps = [&](int extent, int kernel) {
+    return extent < kernel ? 0 : (extent - kernel) / window.stride + 1;
+  };
+  return {steps(room.height, window.height), steps(room.width, window.width), node.channels};
 }
 
 std::vector<Shape> infer_shapes(const Graph& graph, int size) {

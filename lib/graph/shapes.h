@@ -18,6 +18,9 @@ struct Shape {
 // The padding that a window puts around a map.
 Border padding_of(const Window& window, int height, int width);
 
+// The output of a convolution or a pool. Its sides are 0 if the window does not fit.
+Shape shape_after_window(const Node& node, const Shape& input);
+
 // The shape of every node for a square picture. Throws InputError if a map vanishes or two do not fit.
 std::vector<Shape> infer_shapes(const Graph& graph, int size);
 

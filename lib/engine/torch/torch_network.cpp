@@ -16,6 +16,7 @@
 #include <ATen/ops/silu.h>
 
 #include "core/parallel.h"
+#include "engine/torch/cpu_convolution.h"
 #include "graph/dropout.h"
 #include "graph/parameters.h"
 #include "graph/shapes.h"
@@ -124,6 +125,10 @@ at::Tensor TorchNetwork::product(const Node& node, const at::Tensor& x) const {
   const at::Tensor weight = parameter(node, ".weight").to(type_);
   const auto bias = node.bias ? std::optional(parameter(node, ".bias").to(type_)) : std::nullopt;
   if (node.op == Op::dense) return at::linear(x.flatten(1), weight, bias).unsqueeze(2).unsqueeze(3);
+  if (weight.requires_grad() && cpu_convolution_applies(x, node)) {
+    const at::Tensor output = cpu_convolution(x, weight, node);
+    return bias ? output.add_(bias->view({1, -1, 1, 1})) : output;
+  }
   const Padded padded = pad_for(x, node.window);
   return at::conv2d(padded.map, weight, bias, node.window.stride, at::IntArrayRef(padded.rest), 1,
                     node.groups);

@@ -1,6 +1,6 @@
 #include "learn/dense/kernels.h"
 
-// Scalar code and vectors of unknown length cannot fill the register blocks below.
+// Vectors of unknown length cannot fill register blocks, and the other targets would add nothing.
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
 #undef HWY_TARGET_INCLUDE
