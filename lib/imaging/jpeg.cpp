@@ -1,9 +1,11 @@
 #include "imaging/jpeg.h"
 
-#include <cstdio>  // jpeglib.h needs FILE first
-
-#include <jerror.h>
+// The order matters: jpeglib.h needs FILE, and jerror.h numbers its codes by what jpeglib.h defines.
+// clang-format off
+#include <cstdio>
 #include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
 
 #include <array>
 #include <opencv2/core.hpp>
