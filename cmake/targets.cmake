@@ -5,7 +5,7 @@ target_compile_options(arsl_warnings INTERFACE
 # Makes the library arsl_NAME from the current folder. The other arguments are what it links.
 function(arsl_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(arsl_${name} STATIC ${sources} /tmp/empty.cpp)
+  add_library(arsl_${name} STATIC ${sources})
   target_include_directories(arsl_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(arsl_${name} PRIVATE arsl_warnings ${ARGN})
 endfunction()
@@ -13,7 +13,7 @@ endfunction()
 # Makes the program test_FOLDER from tests/FOLDER. The other arguments are the libraries that it links.
 function(arsl_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(test_${folder} ${sources} /tmp/empty.cpp)
+  add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE arsl_test_support ${ARGN})
   target_precompile_headers(test_${folder} REUSE_FROM arsl_test_support)
   gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

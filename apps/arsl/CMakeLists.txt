@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(arsl ${sources} /tmp/empty.cpp)
+add_executable(arsl ${sources})
 target_link_libraries(arsl PRIVATE arsl_warnings arsl_study arsl_report arsl_fetch CLI11::CLI11)
 target_precompile_headers(arsl PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp> <fmt/format.h>)
 # The commands only parse and print, so optimising them would cost build time and gain nothing.
