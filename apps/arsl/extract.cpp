@@ -24,9 +24,7 @@ void extract(const Arguments& arguments) {
   const ScannedDataset dataset = scan_dataset(arguments.dataset.open(), arguments.dataset.skip_bad);
   Extraction extraction = make_extraction(backbone, arguments.weights, arguments.prepare, arguments.engine);
   if (extraction.engine.precision == Precision::int8) {
-    const SplitOptions given{.method = SplitMethod::given, .file = arguments.split};
-    calibrate_on_training(extraction, dataset,
-                          make_split(dataset, arguments.split.empty() ? SplitOptions() : given));
+    calibrate_on_training(extraction, dataset, make_split(dataset, {.file = arguments.split}));
   }
   const Features features = extract_features(dataset, extraction);
   save_features(arguments.out, features.values, dataset, extraction);

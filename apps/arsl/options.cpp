@@ -40,6 +40,21 @@ void add_dataset_options(CLI::App& command, DatasetArguments& arguments) {
   command.add_flag("--skip-bad", arguments.skip_bad, "Go on without unreadable pictures");
 }
 
+void add_split_options(CLI::App& command, SplitOptions& options) {
+  add_enum(command, "--method", options.method, "How to divide the pictures; see docs/datasets.md");
+  CLI::Option* ratio = command.add_option(
+      "--ratio", options.ratio, "TRAIN:TEST or TRAIN:VALIDATION:TEST [80:20 for random, else 80:10:10]");
+  command.add_option("--seed", options.seed, "The seed of a random split")->capture_default_str();
+  command
+      .add_option("--split,--file", options.file,
+                  "A split to use again: a CSV with the columns path and part")
+      ->excludes(ratio);
+  command.add_option("--folds", options.folds, "Cut into this many folds")->excludes(ratio);
+  command.add_option("--fold", options.fold, "The fold or the signer to test on, counted from 0");
+  command.add_option("--signer-pattern", options.signer_pattern,
+                     "A regular expression whose first group finds the signer in a file's name");
+}
+
 void add_predictor_options(CLI::App& command, PredictorOptions& options) {
   add_engine_options(command, options.engine);
   command.get_option("--precision")->default_str("as trained")->each([&options](const std::string&) {

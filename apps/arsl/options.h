@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/names.h"
-#include "data/dataset.h"
+#include "data/split.h"
 #include "model/predictor.h"
 
 namespace arsl {
@@ -39,5 +39,8 @@ struct DatasetArguments {
 
 // DATASET, --classes, --per-class and --skip-bad.
 void add_dataset_options(CLI::App& command, DatasetArguments& arguments);
+
+// --method, --ratio, --seed, --split, --folds, --fold and --signer-pattern.
+void add_split_options(CLI::App& command, SplitOptions& options);
 
 }  // namespace arsl

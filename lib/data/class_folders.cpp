@@ -13,8 +13,8 @@ namespace {
 
 struct Folder {
   fs::path path;
-  std::vector<fs::path> pictures;
-  std::vector<fs::path> other_files;
+  std::vector<std::string> pictures;  // a path costs several times its text
+  std::vector<std::string> other_files;
   std::vector<Folder> children;
 
   std::string name() const { return path.filename(); }
@@ -84,7 +84,7 @@ Folder* wrapped_by(Folder& folder) {
 }
 
 std::optional<CsvTable> label_table_in(const Folder& folder) {
-  for (const fs::path& file : folder.other_files) {
+  for (const std::string& file : folder.other_files) {
     if (!is_label_table(file)) continue;
     CsvTable table = read_csv(file);
     if (table.find_column("path") && table.find_column("label")) return table;
@@ -154,8 +154,8 @@ class Collector {
 
  private:
   void add_pictures(Folder& folder, std::optional<Part> part, std::vector<Sample>& samples) {
-    for (fs::path& file : std::exchange(folder.pictures, {})) {
-      samples.push_back({.path = file.native().substr(root_length_), .file = std::move(file), .part = part});
+    for (std::string& file : std::exchange(folder.pictures, {})) {
+      samples.push_back({.path = file.substr(root_length_), .file = std::move(file), .part = part});
     }
     std::ranges::remove_copy_if(folder.other_files, std::back_inserter(passed_over_), is_document);
     for (Folder& child : folder.children)

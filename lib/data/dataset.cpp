@@ -1,10 +1,12 @@
 #include "data/dataset.h"
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "core/parallel.h"
 #include "core/random.h"
+#include "core/text.h"
 #include "data/sources.h"
 #include "data/spelling.h"
 
@@ -68,7 +70,7 @@ std::vector<std::string> merge_classes(std::vector<Class>& joined, const Dataset
 // The datasets' names, numbered where two are the same.
 std::vector<std::string> distinct_names(const std::vector<Dataset>& datasets) {
   std::vector<std::string> names;
-  std::set<fs::path> first_files;
+  std::set<std::string> first_files;
   for (const Dataset& dataset : datasets) {
     if (!first_files.insert(dataset.samples.at(0).file).second)
       reject("the dataset {} is given twice", dataset.name);
@@ -79,6 +81,14 @@ std::vector<std::string> distinct_names(const std::vector<Dataset>& datasets) {
     names.push_back(name);
   }
   return names;
+}
+
+std::regex compile_signer_pattern(const std::string& pattern) {
+  try {
+    return std::regex(composed(pattern));
+  } catch (const std::regex_error& error) {
+    reject("the signer pattern '{}' is not a regular expression: {}", pattern, error.what());
+  }
 }
 
 }  // namespace
@@ -150,6 +160,22 @@ std::vector<int> match_classes(const std::vector<Class>& classes, const std::vec
   }
   if (!unknown.empty()) reject("the model was not trained on the class {}", fmt::join(unknown, ", "));
   return indices;
+}
+
+Dataset name_signers(Dataset dataset, const std::string& pattern) {
+  if (pattern.empty()) return dataset;
+  const std::regex expression = compile_signer_pattern(pattern);
+  for (Sample& sample : dataset.samples) {
+    const std::string name = composed(sample.path.substr(sample.path.rfind('/') + 1));
+    std::smatch match;
+    std::regex_search(name, match, expression);
+    sample.signer = match.str(expression.mark_count() > 0 ? 1 : 0);
+    if (sample.signer.empty()) reject("the signer pattern '{}' finds no signer in {}", pattern, sample.path);
+    if (!is_utf8(sample.signer))
+      reject("the signer pattern '{}' cuts a letter of {} in two; match up to a separator", pattern,
+             sample.path);
+  }
+  return dataset;
 }
 
 Dataset limit_dataset(Dataset dataset, const LimitOptions& options) {

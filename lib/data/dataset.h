@@ -16,7 +16,7 @@ inline Names names_of(Part /*unused*/) { return {"train", "validation", "test"};
 
 struct Sample {
   std::string path;          // relative to the folder that holds the classes; the name in every CSV
-  fs::path file;             // where to read it
+  std::string file;          // where to read it
   int label = 0;             // an index into the classes
   std::string signer;        // empty if unknown
   std::optional<Part> part;  // where the dataset itself puts it
@@ -43,6 +43,10 @@ Dataset join_datasets(const std::vector<Dataset>& datasets);
 // For each of `classes`, its index in `known`: by letter where both give one, else by name.
 // A class that `known` lacks is an InputError that names it.
 std::vector<int> match_classes(const std::vector<Class>& classes, const std::vector<Class>& known);
+
+// Sets each signer to what the pattern's first group, or all of it, matches in the file's name. A name that
+// does not match is an InputError. An empty pattern changes nothing.
+Dataset name_signers(Dataset dataset, const std::string& pattern);
 
 struct LimitOptions {
   int classes = 0;    // keep the first n classes; 0 keeps all

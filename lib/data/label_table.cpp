@@ -68,12 +68,12 @@ std::vector<Sample> samples_of(const CsvTable& table, const fs::path& folder) {
 void name_from_common_folder(std::vector<Sample>& samples, fs::path folder) {
   std::string prefix = folder / "";
   for (const Sample& sample : samples) {
-    while (!sample.file.native().starts_with(prefix)) {
+    while (!sample.file.starts_with(prefix)) {
       folder = folder.parent_path();
       prefix = folder / "";
     }
   }
-  for (Sample& sample : samples) sample.path = sample.file.native().substr(prefix.size());
+  for (Sample& sample : samples) sample.path = sample.file.substr(prefix.size());
 }
 
 // "Ha" and "ha" are two letters in some spellings, so they are not merged.
@@ -104,7 +104,7 @@ SamplesByClass read_label_table(const CsvTable& table) {
   // A few missing files are for the scan to list, or to skip.
   if (std::ranges::none_of(samples, [](const Sample& sample) { return fs::exists(sample.file); })) {
     reject("{}:{}: there is no {}, nor any other file listed; paths start from the CSV's own folder",
-           table.file.string(), table.lines[0], samples[0].file.string());
+           table.file.string(), table.lines[0], samples[0].file);
   }
   name_from_common_folder(samples, folder);
   SamplesByClass classes;

@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <mutex>
+#include <opencv2/imgproc.hpp>
 
 #include "core/folders.h"
 #include "core/hash.h"
@@ -21,10 +24,10 @@ namespace {
 constexpr size_t files_per_task = 16;
 constexpr size_t small_file_size = 1 << 16;
 constexpr size_t max_file_size = size_t{1} << 30;
-constexpr int proof_size = 8;  // a JPEG is read to its end however much it is shrunk
+constexpr int decoded_size = 4 * thumbnail_side;  // a JPEG is read to its end however much it is shrunk
 
 // Most pictures fit the buffer, and then cost three system calls and no allocation.
-std::string_view read_into(std::string& buffer, const fs::path& file) {
+std::string_view read_into(std::string& buffer, const std::string& file) {
   if (buffer.size() < small_file_size) buffer.resize(small_file_size);
   const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   const ssize_t count = descriptor < 0 ? -1 : read(descriptor, buffer.data(), small_file_size);
@@ -40,88 +43,122 @@ std::string_view read_into(std::string& buffer, const fs::path& file) {
   return buffer;
 }
 
-// The sorted hashes of every file that has ever decoded whole.
-class WholePictures {
- public:
-  bool contains(uint64_t hash) const { return std::ranges::binary_search(known_, hash); }
+struct Look {
+  PictureShape shape;
+  Thumbnail thumbnail{};
+};
 
-  void add(uint64_t hash) {
-    const std::lock_guard lock(mutex_);
-    added_.push_back(hash);
+Look look_at(std::string_view bytes) {
+  const auto [picture, size] = decode_with_size(bytes, decoded_size);
+  const bool is_grey =
+      std::all_of(picture.begin<cv::Vec3b>(), picture.end<cv::Vec3b>(),
+                  [](const cv::Vec3b& pixel) { return pixel[0] == pixel[1] && pixel[1] == pixel[2]; });
+  Look look{.shape = {size.width, size.height, is_grey ? 1 : 3}};
+  cv::Mat grey;
+  cv::cvtColor(picture, grey, cv::COLOR_RGB2GRAY);
+  cv::Mat thumbnail(thumbnail_side, thumbnail_side, CV_8UC1, look.thumbnail.data());
+  cv::resize(grey, thumbnail, thumbnail.size(), 0, 0, cv::INTER_AREA);
+  return look;
+}
+
+// The look of every file that has ever decoded whole, in a file that only grows.
+class KnownPictures {
+ public:
+  KnownPictures() {
+    if (!fs::exists(path_)) return;
+    file_.emplace(path_, File::Mode::read);
+    const size_t count = file_->size() / sizeof(Record);
+    std::vector<Record> batch;
+    for (size_t first = 0; first < count; first += batch.size()) {
+      batch.resize(std::min(records_per_batch, count - first));
+      file_->read_at(first * sizeof(Record), std::as_writable_bytes(std::span(batch)));
+      for (const Record& record : batch)
+        places_.emplace_back(record.seal ^ hash_of(record.look), places_.size());
+    }
+    std::ranges::sort(places_);
   }
 
-  // A process that saves at the same moment may lose its additions, which only costs it decoding them again.
-  void save() const {
+  std::optional<Look> find(uint64_t hash) const {
+    const auto found = std::ranges::lower_bound(places_, std::pair<uint64_t, size_t>(hash, 0));
+    if (found == places_.end() || found->first != hash) return std::nullopt;
+    Record record;
+    file_->read_at(found->second * sizeof(Record), std::as_writable_bytes(std::span(&record, 1)));
+    return record.look;
+  }
+
+  void add(uint64_t hash, const Look& look) {
+    const std::lock_guard lock(mutex_);
+    added_.push_back({hash ^ hash_of(look), look});
+    if (added_.size() == records_per_batch) save();
+  }
+
+  void save() {
     if (added_.empty()) return;
-    std::vector<uint64_t> all = load();
-    all.insert(all.end(), added_.begin(), added_.end());
-    std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
-    write_file(path(), bytes_of(all));
+    const FileLock lock(path_.string() + ".lock");
+    const File file(path_, File::Mode::write);
+    file.write_at(file.size() / sizeof(Record) * sizeof(Record), std::as_bytes(std::span(added_)));
+    added_.clear();
   }
 
  private:
-  static fs::path path() { return cache_folder() / "scans" / fmt::format("whole-{}", preparation_version); }
+  static constexpr size_t records_per_batch = 4096;
 
-  static std::vector<uint64_t> load() {
-    if (!fs::exists(path())) return {};
-    const File file(path(), File::Mode::read);
-    std::vector<uint64_t> hashes(file.size() / sizeof(uint64_t));
-    file.read_at(0, std::as_writable_bytes(std::span(hashes)));
-    return hashes;
-  }
+  struct Record {
+    uint64_t seal = 0;  // the file's hash mixed with the look's, so that a damaged record is no file's
+    Look look;
+    uint32_t padding = 0;
+  };
 
-  std::vector<uint64_t> known_ = load();
-  std::vector<uint64_t> added_;
+  static uint64_t hash_of(const Look& look) { return hash64(bytes_of(std::span(&look, 1))); }
+
+  fs::path path_ = cache_folder() / "scans" / fmt::format("pictures-{}", preparation_version);
+  std::optional<File> file_;
+  std::vector<std::pair<uint64_t, size_t>> places_;  // each hash and its record, sorted
+  std::vector<Record> added_;
   std::mutex mutex_;
 };
 
-struct Finding {
-  uint64_t hash = 0;
-  size_t bytes = 0;
-  std::string fault;  // empty for a whole picture
-};
-
-Finding examine(const fs::path& file, std::string& buffer, WholePictures& whole) {
-  try {
-    const std::string_view bytes = read_into(buffer, file);
-    const uint64_t hash = hash64(bytes);
-    if (!whole.contains(hash)) {
-      decode_picture(bytes, proof_size);
-      whole.add(hash);
-    }
-    return {.hash = hash, .bytes = bytes.size()};
-  } catch (const InputError& error) {
-    return {.fault = error.what()};
-  }
+// Fills in the sample's hash, thumbnail and shape, and returns the size of its file.
+size_t examine(ScannedDataset& dataset, size_t sample, std::string& buffer, KnownPictures& known) {
+  const std::string_view bytes = read_into(buffer, dataset.samples[sample].file);
+  const uint64_t hash = dataset.hashes[sample] = hash64(bytes);
+  std::optional<Look> look = known.find(hash);
+  if (!look) known.add(hash, look.emplace(look_at(bytes)));
+  dataset.thumbnails[sample] = look->thumbnail;
+  dataset.shapes[sample] = look->shape;
+  return bytes.size();
 }
 
-std::vector<Finding> examine_all(const std::vector<Sample>& samples) {
-  WholePictures whole;
-  std::vector<Finding> findings(samples.size());
+// Why each unreadable sample is so.
+using Faults = std::map<size_t, std::string>;
+
+Faults examine_all(ScannedDataset& dataset) {
+  const size_t count = dataset.samples.size();
+  KnownPictures known;
+  Faults faults;
+  std::mutex mutex;
+  std::atomic<size_t> bytes = 0;
   std::vector<std::string> buffers(thread_count());
-  Progress progress("checking pictures", samples.size());
-  parallel_for((samples.size() + files_per_task - 1) / files_per_task, [&](size_t task, int worker) {
-    const size_t end = std::min(samples.size(), (task + 1) * files_per_task);
-    for (size_t i = task * files_per_task; i < end; ++i)
-      findings[i] = examine(samples[i].file, buffers[worker], whole);
+  Progress progress("checking pictures", count);
+  parallel_for((count + files_per_task - 1) / files_per_task, [&](size_t task, int worker) {
+    for (size_t i = task * files_per_task; i < std::min(count, (task + 1) * files_per_task); ++i) {
+      try {
+        bytes += examine(dataset, i, buffers[worker], known);
+      } catch (const InputError& error) {
+        const std::lock_guard lock(mutex);
+        faults[i] = error.what();
+      }
+    }
     progress.advance(files_per_task);
   });
-  whole.save();
-  return findings;
+  known.save();
+  dataset.bytes = bytes;
+  return faults;
 }
 
-void keep_whole(ScannedDataset& dataset, const std::vector<Finding>& findings) {
-  for (size_t i = 0; i < findings.size(); ++i) {
-    if (!findings[i].fault.empty()) {
-      dataset.skipped.push_back({dataset.samples[i].path, findings[i].fault});
-      continue;
-    }
-    if (!dataset.skipped.empty()) dataset.samples[dataset.hashes.size()] = std::move(dataset.samples[i]);
-    dataset.hashes.push_back(findings[i].hash);
-    dataset.bytes += findings[i].bytes;
-  }
-  dataset.samples.resize(dataset.hashes.size());
+template <typename Item>
+void drop_faulty(std::vector<Item>& items, const Faults& faults) {
+  std::erase_if(items, [&](const Item& item) { return faults.contains(&item - items.data()); });
 }
 
 void report_faults(const ScannedDataset& dataset, bool skip_bad) {
@@ -152,20 +189,33 @@ std::string hash_of_labelling(const ScannedDataset& dataset) {
 
 }  // namespace
 
-ScannedDataset scan_dataset(Dataset dataset, bool skip_bad) {
+ScannedDataset scan_readable(Dataset dataset) {
   ScannedDataset scanned{std::move(dataset)};
-  keep_whole(scanned, examine_all(scanned.samples));
-  if (!scanned.skipped.empty()) report_faults(scanned, skip_bad);
+  scanned.hashes.resize(scanned.samples.size());
+  scanned.thumbnails.resize(scanned.samples.size());
+  scanned.shapes.resize(scanned.samples.size());
+  const Faults faults = examine_all(scanned);
+  for (const auto& [sample, reason] : faults)
+    scanned.skipped.push_back({scanned.samples[sample].path, reason});
+  drop_faulty(scanned.samples, faults);
+  drop_faulty(scanned.hashes, faults);
+  drop_faulty(scanned.thumbnails, faults);
+  drop_faulty(scanned.shapes, faults);
   scanned.pictures_hash = hash_hex(bytes_of(scanned.hashes));
   scanned.hash = hash_of_labelling(scanned);
   return scanned;
 }
 
+ScannedDataset scan_dataset(Dataset dataset, bool skip_bad) {
+  ScannedDataset scanned = scan_readable(std::move(dataset));
+  if (!scanned.skipped.empty()) report_faults(scanned, skip_bad);
+  return scanned;
+}
+
 std::string read_scanned(const ScannedDataset& dataset, size_t sample) {
-  const fs::path& file = dataset.samples.at(sample).file;
+  const std::string& file = dataset.samples.at(sample).file;
   std::string bytes = read_file(file);
-  if (hash64(bytes) != dataset.hashes.at(sample))
-    reject("{} changed while it was in use; run again", file.string());
+  if (hash64(bytes) != dataset.hashes.at(sample)) reject("{} changed while it was in use; run again", file);
   return bytes;
 }
 

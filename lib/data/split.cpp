@@ -6,14 +6,13 @@
 #include "core/progress.h"
 #include "core/random.h"
 #include "core/text.h"
+#include "data/group_splits.h"
+#include "data/leakage.h"
 #include "data/sources.h"
 #include "data/spelling.h"
 
 namespace arsl {
 namespace {
-
-// For each class, some of its samples, in the order in which they are cut.
-using Members = std::vector<std::vector<size_t>>;
 
 // Shares are counted in millionths, so that rounding is exact.
 constexpr size_t whole = 1'000'000;
@@ -48,26 +47,7 @@ Ratio parse_ratio(const std::string& text) {
 
 Ratio ratio_of(const SplitOptions& options) {
   if (!options.ratio.empty()) return parse_ratio(options.ratio);
-  return parse_ratio(options.method == SplitMethod::blocked ? "80:10:10" : "80:20");
-}
-
-// By the dataset's own part, then by folder, then by the numbers in the file's name.
-Members in_file_order(const Dataset& dataset) {
-  Members members = samples_by_class(dataset);
-  for (std::vector<size_t>& samples : members) {
-    std::vector<std::tuple<std::optional<Part>, std::string, size_t>> keys;
-    for (const size_t sample : samples) {
-      const std::string_view path = dataset.samples[sample].path;
-      const std::string_view name = path.substr(path.rfind('/') + 1);
-      keys.emplace_back(dataset.samples[sample].part,
-                        natural_key(path.substr(0, path.size() - name.size())) + '\0' +
-                            numbers_key(name.substr(0, name.rfind('.'))),
-                        sample);
-    }
-    std::ranges::sort(keys);
-    for (size_t i = 0; i < keys.size(); ++i) samples[i] = std::get<size_t>(keys[i]);
-  }
-  return members;
+  return parse_ratio(options.method == SplitMethod::random ? "80:20" : "80:10:10");
 }
 
 Members shuffled(const Dataset& dataset, uint64_t seed) {
@@ -76,12 +56,6 @@ Members shuffled(const Dataset& dataset, uint64_t seed) {
     Random(seed).derive("split").derive(dataset.classes[label].name).shuffle(members[label]);
   }
   return members;
-}
-
-size_t size_of(const Members& members) {
-  size_t total = 0;
-  for (const auto& samples : members) total += samples.size();
-  return total;
 }
 
 Members still_training(Members members, const Split& split) {
@@ -151,7 +125,7 @@ void cut_fold(Split& split, const Members& members, const SplitOptions& options)
   for (const auto& samples : members) {
     for (size_t i = 0; i < samples.size(); ++i) {
       const size_t fold =
-          options.method == SplitMethod::blocked ? i * folds / samples.size() : dealt++ % folds;
+          options.method == SplitMethod::random ? dealt++ % folds : i * folds / samples.size();
       if (std::cmp_equal(fold, options.fold)) split[samples[i]] = Part::test;
     }
   }
@@ -194,25 +168,78 @@ Split own_parts(const Dataset& dataset) {
   return split;
 }
 
-// With only one part held out, that part tests: the best epoch must not be chosen on it.
-Split given_split(const Dataset& dataset, const SplitOptions& options) {
-  Split split = options.file.empty() ? own_parts(dataset) : parts_in_file(dataset, options.file);
-  const auto has = [&](Part part) { return std::ranges::find(split, part) != split.end(); };
-  if (!has(Part::test)) std::ranges::replace(split, Part::validation, Part::test);
-  if (!has(Part::validation)) hold_out_validation(split, in_file_order(dataset));
-  if (!has(Part::test) || !has(Part::validation)) {
-    reject("the given split of {} leaves no pictures to {} on", dataset.name,
-           has(Part::test) ? "validate" : "test");
+// Validates on the last training pictures if nothing else does.
+Split completed(Split split, const Dataset& dataset) {
+  if (samples_in(split, Part::validation).empty()) hold_out_validation(split, in_file_order(dataset));
+  for (const Part part : {Part::test, Part::validation}) {
+    if (!samples_in(split, part).empty()) continue;
+    reject("this split of {} leaves no pictures to {} on", dataset.name,
+           part == Part::test ? "test" : "validate");
   }
   const Members training = still_training(samples_by_class(dataset), split);
   for (size_t label = 0; label < training.size(); ++label) {
     if (training[label].empty())
-      reject("the class '{}' has no training pictures in the given split", dataset.classes[label].name);
+      reject("the class '{}' has no training pictures in this split", dataset.classes[label].name);
   }
   return split;
 }
 
-void reject_small_classes(const Dataset& dataset, const Members& members, const Split& split, int folds) {
+// With only one part held out, that part tests: the best epoch must not be chosen on it.
+Split given_split(const Dataset& dataset, const SplitOptions& options) {
+  Split split = options.file.empty() ? own_parts(dataset) : parts_in_file(dataset, options.file);
+  if (samples_in(split, Part::test).empty()) std::ranges::replace(split, Part::validation, Part::test);
+  return completed(split, dataset);
+}
+
+// The split that looks at nothing but classes and names.
+Split plain_split(const Dataset& dataset, const SplitOptions& options) {
+  const bool random = options.method == SplitMethod::random;
+  const Members members = random ? shuffled(dataset, options.seed) : in_file_order(dataset);
+  Split split(dataset.samples.size(), Part::train);
+  if (options.folds > 0) {
+    cut_fold(split, members, options);
+  } else {
+    (random ? cut_stratified : cut_blocks)(split, members, ratio_of(options));
+  }
+  return split;
+}
+
+Split split_by_signer(const Dataset& dataset, SplitOptions options) {
+  const int signers = count_signers(dataset);
+  if (std::max(options.folds, 2) > signers)
+    reject("this split needs {} signers, and {} has {}", std::max(options.folds, 2), dataset.name, signers);
+  if (options.method == SplitMethod::leave_one_signer_out) {
+    options.folds = signers;
+    if (options.fold >= options.folds)
+      reject("there is no fold {} among {} signers; they are counted from 0", options.fold, options.folds);
+  }
+  return completed(signer_split(dataset, plain_split(dataset, options), options), dataset);
+}
+
+bool has_own_parts(const Dataset& dataset) {
+  return std::ranges::all_of(dataset.samples, [](const Sample& sample) { return sample.part.has_value(); }) &&
+         std::ranges::any_of(dataset.samples,
+                             [](const Sample& sample) { return sample.part != Part::train; });
+}
+
+void say_what_is_unused(const Dataset& dataset, const SplitOptions& options, SplitMethod method) {
+  if (dataset.samples.front().part) {
+    notice(fmt::format("{} has parts of its own, which this split does not keep; the method 'given' does",
+                       dataset.name));
+  }
+  if (options.method != SplitMethod::distinct || method == SplitMethod::grouped) return;
+  if (method == SplitMethod::blocked) {
+    notice(fmt::format(
+        "{} has no thumbnails, so the split only holds out blocks of files, and its leakage is unknown",
+        dataset.name));
+  }
+  if (!std::ranges::all_of(dataset.samples, &std::string::empty, &Sample::signer))
+    notice(fmt::format("{} is not split by signer, which needs two or more, and one for every picture",
+                       dataset.name));
+}
+
+void reject_small_classes(const Dataset& dataset, const Split& split, int folds) {
+  const Members members = samples_by_class(dataset);
   std::vector<std::string> small;
   for (size_t label = 0; label < members.size(); ++label) {
     const auto reaches = [&](Part part) {
@@ -232,34 +259,42 @@ void reject_small_classes(const Dataset& dataset, const Members& members, const 
 
 void check(const SplitOptions& options) {
   ratio_of(options);
-  const bool given = options.method == SplitMethod::given;
-  if (!given && !options.file.empty()) reject("the split file {} needs the method 'given'", options.file);
+  const bool given = options.method == SplitMethod::given || !options.file.empty();
+  if (given && options.method != SplitMethod::given && options.method != SplitMethod::distinct)
+    reject("the split file {} needs the method 'given'", options.file);
   if (given && options.folds != 0) reject("a given split cannot have folds");
+  if (options.method == SplitMethod::leave_one_signer_out) {
+    if (options.folds != 0)
+      reject("leave_one_signer_out has a fold for each signer; for fewer, use 'grouped'");
+    if (options.fold >= 0) return;
+  }
   if (options.folds < 0 || options.folds == 1) reject("folds must be 2 or more, not {}", options.folds);
   if (options.fold < 0 || options.fold >= std::max(options.folds, 1)) {
     reject("there is no fold {} among {} folds; they are counted from 0", options.fold, options.folds);
   }
 }
 
-Split make_split(const Dataset& dataset, const SplitOptions& options) {
+SplitMethod method_used(const ScannedDataset& dataset, const SplitOptions& options) {
+  if (options.method != SplitMethod::distinct) return options.method;
+  const bool asks_for_a_cut = !options.ratio.empty() || options.folds > 0 || !options.signer_pattern.empty();
+  if (!options.file.empty() || (!asks_for_a_cut && has_own_parts(dataset))) return SplitMethod::given;
+  if (has_signers(dataset) && count_signers(dataset) > 1) return SplitMethod::grouped;
+  return has_thumbnails(dataset) ? SplitMethod::distinct : SplitMethod::blocked;
+}
+
+Split make_split(const ScannedDataset& dataset, const SplitOptions& options) {
   check(options);
   if (dataset.classes.size() < 2) {
     reject("{} has only the class '{}'; there must be two or more", dataset.name, dataset.classes.at(0).name);
   }
-  if (options.method == SplitMethod::given) return given_split(dataset, options);
-  if (dataset.samples.front().part) {
-    notice(fmt::format("{} has parts of its own, which the method '{}' does not keep; 'given' does",
-                       dataset.name, name_of(options.method)));
-  }
-  const bool blocked = options.method == SplitMethod::blocked;
-  const Members members = blocked ? in_file_order(dataset) : shuffled(dataset, options.seed);
-  Split split(dataset.samples.size(), Part::train);
-  if (options.folds > 0) {
-    cut_fold(split, members, options);
-  } else {
-    (blocked ? cut_blocks : cut_stratified)(split, members, ratio_of(options));
-  }
-  reject_small_classes(dataset, members, split, options.folds);
+  const SplitMethod method = method_used(dataset, options);
+  if (method == SplitMethod::given) return given_split(dataset, options);
+  say_what_is_unused(dataset, options, method);
+  if (method == SplitMethod::grouped || method == SplitMethod::leave_one_signer_out)
+    return split_by_signer(dataset, options);
+  Split split = plain_split(dataset, options);
+  if (method == SplitMethod::distinct) split = distinct_split(dataset, split, options);
+  reject_small_classes(dataset, split, options.folds);
   return split;
 }
 

@@ -1,20 +1,23 @@
 // Divides a dataset into training, validation and test pictures.
 #pragma once
 
-#include "data/dataset.h"
+#include "data/scan.h"
 
 namespace arsl {
 
-enum class SplitMethod { blocked, random, given };
-inline Names names_of(SplitMethod /*unused*/) { return {"blocked", "random", "given"}; }
+enum class SplitMethod { distinct, grouped, leave_one_signer_out, blocked, random, given };
+inline Names names_of(SplitMethod /*unused*/) {
+  return {"distinct", "grouped", "leave_one_signer_out", "blocked", "random", "given"};
+}
 
 struct SplitOptions {
-  SplitMethod method = SplitMethod::blocked;
-  std::string ratio;  // "80:20" or "70:20:10"; empty is 80:10:10 for blocked and 80:20 for random
+  SplitMethod method = SplitMethod::distinct;
+  std::string ratio;  // "80:20" or "70:20:10"; empty is 80:20 for random, else 80:10:10
   uint64_t seed = 0;
-  std::string file;  // given: a split CSV; empty takes the dataset's own parts
-  int folds = 0;     // k-fold: each fold in turn is the test part, and 10% of the rest validates
-  int fold = 0;      // which of them, from 0
+  std::string file;            // given: a split CSV; empty takes the dataset's own parts
+  int folds = 0;               // k-fold: each fold in turn is the test part, and 10% of the rest validates
+  int fold = 0;                // which of them, from 0
+  std::string signer_pattern;  // for name_signers, which whoever opens the dataset calls
 };
 
 // Throws InputError for options that no dataset could satisfy.
@@ -24,7 +27,11 @@ void check(const SplitOptions& options);
 using Split = std::vector<Part>;
 
 // Stratified. A single class, or one too small to reach every part, is an InputError that names it.
-Split make_split(const Dataset& dataset, const SplitOptions& options);
+Split make_split(const ScannedDataset& dataset, const SplitOptions& options);
+
+// The method that make_split follows. `distinct` gives way to the dataset's own parts, then to its signers,
+// and is `blocked` without thumbnails.
+SplitMethod method_used(const ScannedDataset& dataset, const SplitOptions& options);
 
 // The samples in one part, in dataset order.
 std::vector<size_t> samples_in(const Split& split, Part part);

@@ -1,8 +1,11 @@
 #include "model/feature_file.h"
 
+#include <cstring>
+
 #include "core/csv.h"
 #include "core/hash.h"
 #include "core/safetensors.h"
+#include "data/spelling.h"
 #include "model/json_fields.h"
 
 namespace arsl {
@@ -22,6 +25,7 @@ void read_rows(const fs::path& file, const std::vector<int64_t>& labels, Dataset
   const size_t path = table.column("path");
   const size_t label = table.column("label");
   const std::optional<size_t> part = table.find_column("part");
+  const std::optional<size_t> signer = table.find_column("signer");
   for (size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] < 0 || labels[i] >= std::ssize(labels))
       reject("{} holds the label {}", file.string(), labels[i]);
@@ -35,6 +39,7 @@ void read_rows(const fs::path& file, const std::vector<int64_t>& labels, Dataset
     name = row[label];
     dataset.samples.push_back({.path = row[path], .label = static_cast<int>(labels[i])});
     if (part && !row[*part].empty()) dataset.samples.back().part = from_name<Part>(row[*part]);
+    if (signer) dataset.samples.back().signer = class_name(row[*signer]);
   }
 }
 
@@ -47,29 +52,50 @@ void read_description(const SafetensorsReader& reader, StoredFeatures& stored) {
   stored.dataset.classes = classes_from(description.at("classes"));
   const std::vector<int64_t> hashes = reader.integers("fingerprints");
   stored.dataset.hashes.assign(hashes.begin(), hashes.end());
+  const std::vector<int64_t> words = reader.integers("thumbnails");
+  if (bytes_of(words).size() != hashes.size() * sizeof(Thumbnail))
+    reject("the features lack a thumbnail for each row");
+  stored.dataset.thumbnails.resize(hashes.size());
+  std::ranges::copy(std::as_bytes(std::span(words)),
+                    std::as_writable_bytes(std::span(stored.dataset.thumbnails)).begin());
   stored.extraction = {description.at("weights"),
                        description.at("prepare"),
                        {.precision = from_name<Precision>(description.at("precision").get<std::string>())},
                        reader.floats_under("scales/")};
 }
 
+// A column is left out if no sample has a value for it.
+std::string format_rows(const Dataset& dataset) {
+  const bool parts =
+      std::ranges::any_of(dataset.samples, [](const Sample& sample) { return sample.part.has_value(); });
+  const bool signers = !std::ranges::all_of(dataset.samples, &std::string::empty, &Sample::signer);
+  const auto line = [&](CsvRow row, const std::string& part, const std::string& signer) {
+    if (parts) row.push_back(part);
+    if (signers) row.push_back(signer);
+    return format_csv({row});
+  };
+  std::string text = line({"path", "label"}, "part", "signer");
+  for (const Sample& sample : dataset.samples)
+    text += line({sample.path, dataset.classes[sample.label].name}, sample.part ? name_of(*sample.part) : "",
+                 sample.signer);
+  return text;
+}
+
 }  // namespace
 
 void save_features(const fs::path& file, const Tensor& values, const ScannedDataset& dataset,
                    const Extraction& extraction) {
-  std::vector<CsvRow> rows{{"path", "label"}};
-  if (dataset.samples.front().part) rows.front().emplace_back("part");
-  std::vector<int64_t> labels;
-  for (const Sample& sample : dataset.samples) {
-    rows.push_back({sample.path, dataset.classes[sample.label].name});
-    if (sample.part) rows.back().push_back(name_of(*sample.part));
-    labels.push_back(sample.label);
-  }
+  std::vector<int64_t> labels(dataset.samples.size());
+  std::ranges::transform(dataset.samples, labels.begin(), &Sample::label);
+  const std::string_view levels = bytes_of(dataset.thumbnails);
+  std::vector<int64_t> thumbnails(levels.size() / sizeof(int64_t));  // eight levels to a number
+  std::memcpy(thumbnails.data(), levels.data(), levels.size());
   const std::vector<int64_t> fingerprints(dataset.hashes.begin(), dataset.hashes.end());
   SafetensorsWriter writer;
   writer.add("features", values);
   writer.add("labels", labels);
   writer.add("fingerprints", fingerprints);
+  writer.add("thumbnails", thumbnails);
   writer.add_under("scales/", extraction.scales);
   const nlohmann::json description{{"version", format_version},
                                    {"dataset", dataset.name},
@@ -79,10 +105,10 @@ void save_features(const fs::path& file, const Tensor& values, const ScannedData
                                    {"prepare", extraction.prepare},
                                    {"precision", name_of(extraction.engine.precision)}};
   writer.save(file, {{description_key, description.dump()}});
-  write_file(table_beside(file), format_csv(rows));
+  write_file(table_beside(file), format_rows(dataset));
 }
 
-StoredFeatures load_features(const fs::path& file) {
+StoredFeatures load_features(const fs::path& file, const std::string& signer_pattern) {
   const SafetensorsReader reader(file);
   StoredFeatures stored{.values = reader.floats("features")};
   const std::vector<int64_t> labels = reader.integers("labels");
@@ -99,8 +125,9 @@ StoredFeatures load_features(const fs::path& file) {
     reject("{} must hold one row of features for each of its {} labels", file.string(), labels.size());
   }
   read_rows(file, labels, dataset);
+  static_cast<Dataset&>(dataset) = name_signers(dataset, signer_pattern);
   dataset.hash = hash_hex(hash_hex(bytes_of(stored.values.values)) + hash_hex(bytes_of(labels)) +
-                          read_file(table_beside(file)));
+                          read_file(table_beside(file)) + signer_pattern);
   return stored;
 }
 

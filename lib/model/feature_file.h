@@ -1,4 +1,4 @@
-// Features as users keep them: F.safetensors, with each row's path and label in F.csv.
+// Features as users keep them: F.safetensors, with each row's path, label, part and signer in F.csv.
 #pragma once
 
 #include "model/features.h"
@@ -14,6 +14,7 @@ struct StoredFeatures {
   Extraction extraction;   // its backbone is empty if another program wrote the file
 };
 
-StoredFeatures load_features(const fs::path& file);
+// The pattern is as for name_signers.
+StoredFeatures load_features(const fs::path& file, const std::string& signer_pattern = "");
 
 }  // namespace arsl

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "data/cards.h"
+#include "data/groups.h"
 #include "model/evaluate.h"
 
 namespace arsl {
@@ -45,6 +46,14 @@ Dataset fetch_and_open(const std::string& name) {
   return open_dataset(name);
 }
 
+Dataset open_samples(const RunConfig& config) {
+  std::vector<Dataset> parts;
+  parts.reserve(config.datasets.size());
+  for (const std::string& name : config.datasets)
+    parts.push_back(name_signers(fetch_and_open(name), config.split.signer_pattern));
+  return limit_dataset(parts.size() == 1 ? std::move(parts.front()) : join_datasets(parts), config.limit);
+}
+
 void take_settings_from(const StoredFeatures& stored, RunConfig& config) {
   config.datasets.clear();
   config.limit = {};
@@ -68,17 +77,19 @@ std::string id_of(const Job& job) {
 
 }  // namespace
 
-const ScannedDataset& Planner::dataset(const std::vector<std::string>& names, const LimitOptions& limit,
-                                       bool skip_bad) {
-  const std::string key =
-      fmt::format("{} {} {} {} {}", names, limit.classes, limit.per_class, limit.seed, skip_bad);
-  return *remember(datasets_, key, [&] {
-    std::vector<Dataset> parts;
-    parts.reserve(names.size());
-    for (const std::string& name : names) parts.push_back(fetch_and_open(name));
-    return scan_dataset(
-        limit_dataset(parts.size() == 1 ? std::move(parts.front()) : join_datasets(parts), limit), skip_bad);
-  });
+std::string data_key(const RunConfig& config) {
+  return fmt::format("{} {:?} {} {} {} {} {:?}", config.datasets, config.features, config.limit.classes,
+                     config.limit.per_class, config.limit.seed, config.skip_bad, config.split.signer_pattern);
+}
+
+int count_signers(const RunConfig& config) {
+  if (config.features.empty()) return count_signers(open_samples(config));
+  return count_signers(load_features(config.features, config.split.signer_pattern).dataset);
+}
+
+const ScannedDataset& Planner::dataset(const RunConfig& config) {
+  return *remember(datasets_, data_key(config),
+                   [&] { return scan_dataset(open_samples(config), config.skip_bad); });
 }
 
 const PlannedSplit& Planner::split(const ScannedDataset& dataset, const SplitOptions& options) {
@@ -94,10 +105,11 @@ Job Planner::job_with_data(RunConfig config) {
   normalise(config);
   Job job;
   if (config.features.empty()) {
-    job.dataset = &dataset(config.datasets, config.limit, config.skip_bad);
+    job.dataset = &dataset(config);
   } else {
-    const StoredFeatures& stored =
-        *remember(stored_features_, config.features, [&] { return load_features(config.features); });
+    const StoredFeatures& stored = *remember(stored_features_, data_key(config), [&] {
+      return load_features(config.features, config.split.signer_pattern);
+    });
     take_settings_from(stored, config);
     job.dataset = &stored.dataset;
     job.stored_features = &stored.values;
@@ -105,8 +117,12 @@ Job Planner::job_with_data(RunConfig config) {
     job.extraction.engine.device = resolve(config.engine).device;
   }
   job.split = &split(*job.dataset, config.split);
+  config.split.method = method_used(*job.dataset, config.split);
   if (!config.test_dataset.empty()) {
-    job.other_dataset = &dataset({config.test_dataset}, {}, config.skip_bad);
+    RunConfig other;
+    other.datasets = {config.test_dataset};
+    other.skip_bad = config.skip_bad;
+    job.other_dataset = &dataset(other);
     match_classes(job.other_dataset->classes, job.dataset->classes);
     unseen_samples(*job.other_dataset, fingerprints_seen(*job.dataset, job.split->parts));
   }

@@ -30,6 +30,12 @@ struct Job {
   std::optional<Failure> failure;
 };
 
+// How many signers the run's data has. It reads no picture.
+int count_signers(const RunConfig& config);
+
+// Equal for runs that open the same samples.
+std::string data_key(const RunConfig& config);
+
 class Planner {
  public:
   // Bad input is an InputError. Weights that cannot be had make a job that has already failed.
@@ -41,8 +47,7 @@ class Planner {
 
  private:
   Job job_with_data(RunConfig config);
-  const ScannedDataset& dataset(const std::vector<std::string>& names, const LimitOptions& limit,
-                                bool skip_bad);
+  const ScannedDataset& dataset(const RunConfig& config);
   const PlannedSplit& split(const ScannedDataset& dataset, const SplitOptions& options);
   void add_weights(Job& job);
 

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "study/plan.h"
+
 namespace arsl {
 namespace {
 
@@ -42,6 +44,13 @@ void check_run(const ConfigFile& config, const std::vector<Setting>& settings, c
     check(config_at(run, space, Position(space.size(), corner)), origin);
 }
 
+int folds_of(const RunConfig& run, std::map<std::string, int>& signer_counts) {
+  if (run.split.method != SplitMethod::leave_one_signer_out) return run.split.folds;
+  const auto [known, is_new] = signer_counts.try_emplace(data_key(run));
+  if (is_new) known->second = count_signers(run);
+  return known->second;
+}
+
 // Cross-validation sweeps the folds, unless one is named.
 GridRuns expand_grid(const ConfigFile& config, const GridSettings& grid, double& total) {
   const std::vector<Setting> settings = settings_for(config, grid);
@@ -51,6 +60,7 @@ GridRuns expand_grid(const ConfigFile& config, const GridSettings& grid, double&
     if (setting.swept) expanded.keys.push_back(setting.key);
   }
   RunConfig run;
+  std::map<std::string, int> signer_counts;
   const std::vector<Key> keys = keys_of(run);
   const auto count = static_cast<size_t>(combinations(settings));
   for (size_t index = 0; index < count; ++index) {
@@ -61,7 +71,7 @@ GridRuns expand_grid(const ConfigFile& config, const GridSettings& grid, double&
     }
     check_run(config, settings, run);
     expanded.runs.push_back(run);
-    for (int fold = 1; !fold_named && fold < run.split.folds; ++fold) {
+    for (int fold = 1; !fold_named && fold < folds_of(run, signer_counts); ++fold) {
       check_count(config, ++total);
       expanded.runs.emplace_back(run).split.fold = fold;
     }

@@ -4,7 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/hash.h"
-#include "data/dataset.h"
+#include "data/scan.h"
 #include "imaging/decode.h"
 #include "support/support.h"
 
@@ -33,8 +33,8 @@ inline std::vector<std::string> listing(const Dataset& dataset) {
 }
 
 // Classes c0, c1 and so on, of these sizes, with no files behind them.
-inline Dataset dataset_of(const std::vector<int>& sizes) {
-  Dataset dataset{.name = "made"};
+inline ScannedDataset dataset_of(const std::vector<int>& sizes) {
+  ScannedDataset dataset{{.name = "made"}};
   for (int label = 0; label < std::ssize(sizes); ++label) {
     dataset.classes.push_back({fmt::format("c{}", label)});
     for (int i = 0; i < sizes[label]; ++i)

@@ -44,6 +44,22 @@ TEST_F(Scan, ListsEveryBadPictureOrSkipsThem) {
   EXPECT_THAT([&] { scan(true); }, rejects("no picture of the class 'c'"));
 }
 
+TEST_F(Scan, KeepsThumbnailsByContentAndPassesOverDamagedOnes) {
+  cv::Mat picture(32, 64, CV_8UC1, cv::Scalar(40));
+  picture.col(0) = 200;
+  write_file(folder / "a/0.png", encode_png(picture));
+  const ScannedDataset first = scan();
+  EXPECT_THAT(std::span(first.thumbnails[0]).first(2), testing::ElementsAre(80, 40));
+  EXPECT_EQ(first.shapes[0], (PictureShape{64, 32, 1}));
+  const fs::path store = cache_folder() / "scans" / fmt::format("pictures-{}", preparation_version);
+  std::string records = read_file(store);
+  EXPECT_EQ(scan().thumbnails, first.thumbnails);
+  EXPECT_EQ(read_file(store), records);
+  records[100] ^= 1;
+  write_file(store, records.substr(0, records.size() - 7));
+  for (int again = 0; again < 2; ++again) EXPECT_EQ(scan().thumbnails, first.thumbnails);
+}
+
 TEST_F(Scan, NamesAFileThatATableListsInVain) {
   const fs::path table = scratch.write("set/list.csv", "path,label\na/1.jpg,a\na/9.jpg,a\n");
   EXPECT_THAT([&] { scan_dataset(open_dataset(table), false); }, rejects("a/9.jpg: No such file"));

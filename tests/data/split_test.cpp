@@ -8,19 +8,21 @@ namespace {
 
 using testing::ElementsAre;
 
+const SplitOptions blocked{.method = SplitMethod::blocked};
+
 std::vector<size_t> sizes(const Split& split) {
   return {samples_in(split, Part::train).size(), samples_in(split, Part::validation).size(),
           samples_in(split, Part::test).size()};
 }
 
-Split random_split(const Dataset& dataset, const std::string& ratio, uint64_t seed = 0) {
+Split random_split(const ScannedDataset& dataset, const std::string& ratio, uint64_t seed = 0) {
   return make_split(dataset, {.method = SplitMethod::random, .ratio = ratio, .seed = seed});
 }
 
 TEST(RandomSplit, GivesThePapersCounts) {
   std::vector<int> classes(14, 500);
   classes[3] += 30;
-  const Dataset dataset = dataset_of(classes);
+  const ScannedDataset dataset = dataset_of(classes);
   EXPECT_THAT(sizes(random_split(dataset, "80:20")), ElementsAre(4499, 1125, 1406));
   EXPECT_THAT(sizes(random_split(dataset, "70:30")), ElementsAre(4428, 493, 2109));
   EXPECT_THAT(sizes(random_split(dataset, "90:10")), ElementsAre(5694, 633, 703));
@@ -34,7 +36,7 @@ TEST(RandomSplit, KeepsEveryClassWithinOnePictureOfItsShare) {
   for (int trial = 0; trial < 50; ++trial) {
     std::vector<int> classes(2 + random.below(12));
     for (int& size : classes) size = 30 + static_cast<int>(random.below(100));
-    const Dataset dataset = dataset_of(classes);
+    const ScannedDataset dataset = dataset_of(classes);
     const size_t percent = 5 + random.below(50);
     const Split split = random_split(dataset, fmt::format("{}:{}", 100 - percent, percent), trial);
     const size_t tested = sizes(split)[2];
@@ -54,21 +56,22 @@ TEST(RandomSplit, ARareClassReachesEveryPartWithoutChangingTheTotals) {
 
 TEST(BlockedSplit, FollowsItsFormulaForEverySize) {
   for (int size = 10; size < 60; ++size) {
-    const Split split = make_split(dataset_of({size, 10}), {});
+    const Split split = make_split(dataset_of({size, 10}), blocked);
     for (int i = 0; i < size; ++i) {
       ASSERT_EQ(split[i],
                 10 * i < 8 * size ? Part::train : (10 * i < 9 * size ? Part::validation : Part::test));
     }
   }
-  EXPECT_THAT(sizes(make_split(dataset_of({100, 100}), {.ratio = "80:20"})), ElementsAre(128, 32, 40));
+  EXPECT_THAT(sizes(make_split(dataset_of({100, 100}), {.method = SplitMethod::blocked, .ratio = "80:20"})),
+              ElementsAre(128, 32, 40));
 }
 
 TEST(BlockedSplit, GoesByTheNumberInTheNameWhateverItsPrefix) {
-  Dataset dataset = dataset_of({10, 10});
+  ScannedDataset dataset = dataset_of({10, 10});
   dataset.samples[0].path = "c0/AIN (100).JPG";
   dataset.samples[1].path = "c0/ayn_20.jp2";
   dataset.samples[9].path = "c0/zz 1.jpg";
-  const Split split = make_split(dataset, {});
+  const Split split = make_split(dataset, blocked);
   EXPECT_EQ(split[0], Part::test);
   EXPECT_EQ(split[1], Part::validation);
   EXPECT_EQ(split[9], Part::train);
@@ -76,12 +79,12 @@ TEST(BlockedSplit, GoesByTheNumberInTheNameWhateverItsPrefix) {
 
 TEST(BlockedSplit, GivesThePublishedCountsOnArsl2018) {
   SKIP_WITHOUT_REAL_DATA();
-  const Dataset dataset = open_dataset(real_data("arsl2018"));
-  EXPECT_THAT(sizes(make_split(dataset, {})), ElementsAre(43'252, 5'406, 5'391));
+  const ScannedDataset dataset{open_dataset(real_data("arsl2018"))};
+  EXPECT_THAT(sizes(make_split(dataset, blocked)), ElementsAre(43'252, 5'406, 5'391));
 }
 
 TEST(Folds, TestEveryPictureOnce) {
-  const Dataset dataset = dataset_of({23, 47, 30});
+  const ScannedDataset dataset = dataset_of({23, 47, 30});
   for (const SplitMethod method : {SplitMethod::random, SplitMethod::blocked}) {
     std::vector<int> tested(100);
     for (int fold = 0; fold < 10; ++fold) {
@@ -93,13 +96,15 @@ TEST(Folds, TestEveryPictureOnce) {
     }
     EXPECT_THAT(tested, testing::Each(1));
   }
-  EXPECT_THAT(samples_in(make_split(dataset_of({6, 6}), {.folds = 3, .fold = 1}), Part::test),
-              ElementsAre(2, 3, 8, 9));
+  EXPECT_THAT(
+      samples_in(make_split(dataset_of({6, 6}), {.method = SplitMethod::blocked, .folds = 3, .fold = 1}),
+                 Part::test),
+      ElementsAre(2, 3, 8, 9));
 }
 
 TEST(GivenSplit, ReadsBackWhatWasWritten) {
   const Scratch scratch;
-  Dataset dataset = dataset_of({10, 10});
+  ScannedDataset dataset = dataset_of({10, 10});
   dataset.classes[0].name = "=1+1";
   dataset.samples[0].path = "=1+1/\u0627\u0654, \"x\".jpg";
   const Split split = random_split(dataset, "");
@@ -117,7 +122,7 @@ TEST(GivenSplit, ReadsBackWhatWasWritten) {
 
 TEST(GivenSplit, ASingleHeldOutPartTestsAndTrainingGivesTheValidation) {
   const SplitOptions given{.method = SplitMethod::given};
-  Dataset dataset = dataset_of({12, 10});
+  ScannedDataset dataset = dataset_of({12, 10});
   EXPECT_THAT([&] { make_split(dataset, given); }, rejects("needs train/ and test/ folders"));
   for (Sample& sample : dataset.samples) sample.part = Part::train;
   EXPECT_THAT([&] { make_split(dataset, given); }, rejects("no pictures to test on"));
@@ -132,10 +137,11 @@ TEST(GivenSplit, ASingleHeldOutPartTestsAndTrainingGivesTheValidation) {
 }
 
 TEST(AnySplit, NamesAClassThatIsAloneOrTooSmall) {
-  EXPECT_THAT([] { make_split(dataset_of({50}), {}); }, rejects("only the class 'c0'"));
-  EXPECT_THAT([] { make_split(dataset_of({50, 9}), {}); }, rejects("'c1' has 9"));
+  EXPECT_THAT([] { make_split(dataset_of({50}), blocked); }, rejects("only the class 'c0'"));
+  EXPECT_THAT([] { make_split(dataset_of({50, 9}), blocked); }, rejects("'c1' has 9"));
   EXPECT_THAT([] { random_split(dataset_of({1, 50, 2}), ""); }, rejects("'c0' has 1, 'c2' has 2"));
-  EXPECT_THAT([] { make_split(dataset_of({50, 9}), {.folds = 10}); }, rejects("'c1' has 9"));
+  EXPECT_THAT([] { make_split(dataset_of({50, 9}), {.method = SplitMethod::blocked, .folds = 10}); },
+              rejects("'c1' has 9"));
 }
 
 TEST(AnySplit, RejectsImpossibleOptions) {
@@ -145,7 +151,8 @@ TEST(AnySplit, RejectsImpossibleOptions) {
   }
   EXPECT_THAT([] { check({.folds = 1}); }, rejects("2 or more"));
   EXPECT_THAT([] { check({.folds = 5, .fold = 5}); }, rejects("no fold 5"));
-  EXPECT_THAT([] { check({.file = "split.csv"}); }, rejects("needs the method 'given'"));
+  EXPECT_THAT([] { check({.method = SplitMethod::random, .file = "split.csv"}); },
+              rejects("needs the method 'given'"));
   EXPECT_THAT([] { check({.method = SplitMethod::given, .folds = 5}); }, rejects("cannot have folds"));
 }
 

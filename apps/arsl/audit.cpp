@@ -1,0 +1,68 @@
+#include "audit/findings.h"
+#include "commands.h"
+#include "options.h"
+#include "studies.h"
+#include "study/run_folders.h"
+
+namespace arsl {
+namespace {
+
+struct Arguments {
+  DatasetArguments dataset;
+  SplitOptions split;
+  std::string model;
+  PredictorOptions predictor;
+  fs::path out;
+  bool json = false;
+};
+
+LabelAudit dispute_labels(const ScannedDataset& dataset, const Model& model,
+                          const PredictorOptions& options) {
+  std::vector<fs::path> files;
+  files.reserve(dataset.samples.size());
+  for (const Sample& sample : dataset.samples) files.emplace_back(sample.file);
+  Progress progress("Labelling", files.size() * model.members.size());
+  return audit_labels(dataset, Predictor(model, options).predict(files, &progress), model.classes,
+                      model.seen);
+}
+
+void run_audit(const Arguments& arguments, bool with_split) {
+  check(arguments.split);
+  if (fs::exists(arguments.out) && !fs::is_directory(arguments.out))
+    reject("--out {} is a file; give a folder", arguments.out.string());
+  Dataset opened = name_signers(arguments.dataset.open(), arguments.split.signer_pattern);
+  std::optional<Model> model;
+  if (!arguments.model.empty())
+    match_classes(opened.classes, model.emplace(load_model(find_model(arguments.model))).classes);
+
+  const ScannedDataset dataset = scan_readable(std::move(opened));
+  Audit audit = audit_dataset(dataset);
+  if (with_split) audit.split = audit_split(dataset, arguments.split);
+  if (model) audit.labels = dispute_labels(dataset, *model, arguments.predictor);
+
+  const fs::path out =
+      arguments.out.empty() ? fs::path("results") / (dataset.name + "-audit") : arguments.out;
+  const std::string json = audit_json(dataset, audit);
+  write_file(out / "audit.json", json);
+  write_file(out / "audit.html", audit_page(dataset, audit, command_line()));
+  fmt::print("{}", arguments.json ? json : audit_text(dataset, audit));
+  std::fflush(stdout);
+  notice(fmt::format("Examples: {}", (out / "audit.html").string()));
+}
+
+}  // namespace
+
+void define_audit(CLI::App& command) {
+  const auto arguments = std::make_shared<Arguments>();
+  add_dataset_options(command, arguments->dataset);
+  command.remove_option(command.get_option("--skip-bad"));  // an audit lists them and goes on
+  CLI::App* split = command.add_option_group("Split", "Any of these adds the split's leakage");
+  add_split_options(*split, arguments->split);
+  command.add_option("--model", arguments->model, "Rank likely label errors with this model");
+  add_predictor_options(command, arguments->predictor);
+  command.add_option("--out", arguments->out, "A folder for audit.html and audit.json [results/NAME-audit]");
+  command.add_flag("--json", arguments->json, "Print JSON instead of text");
+  command.callback([arguments, split] { run_audit(*arguments, split->count_all() > 0); });
+}
+
+}  // namespace arsl

@@ -1,0 +1,1 @@
+arsl_library(audit arsl_report PUBLIC arsl_model)
