@@ -11,11 +11,13 @@ constexpr int exit_failed_gate = 3;
 
 void define_run(CLI::App& command);
 void define_prepare(CLI::App& command);
+void define_audit(CLI::App& command);
 void define_split(CLI::App& command);
 void define_extract(CLI::App& command);
 void define_train(CLI::App& command);
 void define_vote(CLI::App& command);
 void define_report(CLI::App& command);
+void define_compare(CLI::App& command);
 void define_evaluate(CLI::App& command);
 void define_predict(CLI::App& command);
 void define_fetch(CLI::App& command);

@@ -23,6 +23,12 @@ std::string checksum_of(const Model& model, const std::string& description) {
   return hash_hex(hashes);
 }
 
+double read_temperature(const nlohmann::json& json) {
+  const double temperature = json;
+  if (temperature <= 0) reject("it has a temperature of {}", temperature);
+  return temperature;
+}
+
 Model parse_model(const SafetensorsReader& file) {
   if (!file.metadata().contains(description_key)) reject("it holds tensors, but no description of a model");
   const std::string& text = file.metadata().at(description_key);
@@ -32,11 +38,13 @@ Model parse_model(const SafetensorsReader& file) {
   }
   Model model{.classes = classes_from(description.at("classes")),
               .vote = from_name<Vote>(description.at("vote").get<std::string>()),
-              .seen = file.integers("seen")};
+              .seen = file.integers("seen"),
+              .vote_temperature = read_temperature(description.at("vote_temperature"))};
   for (const auto& member : description.at("members")) {
     model.members.push_back({member.at("prepare"), member.at("graph"),
                              file.floats_under(prefix_of(model.members.size())), member.at("frozen"),
-                             from_name<Precision>(member.at("precision").get<std::string>())});
+                             from_name<Precision>(member.at("precision").get<std::string>()),
+                             read_temperature(member.at("temperature"))});
     if (model.members.back().graph.output_channels() != std::ssize(model.classes)) {
       reject("its graph does not give one score for each class");
     }
@@ -53,7 +61,8 @@ void save_model(const fs::path& file, const Model& model) {
   nlohmann::json description{{"version", format_version},
                              {"task", "classify"},
                              {"classes", classes_json(model.classes)},
-                             {"vote", name_of(model.vote)}};
+                             {"vote", name_of(model.vote)},
+                             {"vote_temperature", model.vote_temperature}};
   SafetensorsWriter writer;
   writer.add("seen", model.seen);
   for (size_t i = 0; i < model.members.size(); ++i) {
@@ -61,7 +70,8 @@ void save_model(const fs::path& file, const Model& model) {
     description["members"].push_back({{"prepare", member.prepare},
                                       {"graph", member.graph},
                                       {"frozen", member.frozen},
-                                      {"precision", name_of(member.precision)}});
+                                      {"precision", name_of(member.precision)},
+                                      {"temperature", member.temperature}});
     writer.add_under(prefix_of(i), member.trained);
   }
   const std::string text = description.dump();

@@ -24,6 +24,7 @@ struct Classifier {
   Tensors trained;  // with int8's scales, if any
   FrozenWeights frozen;
   Precision precision = Precision::f32;
+  double temperature = 1;  // divides the logits
 
   bool operator==(const Classifier&) const = default;
 };
@@ -32,7 +33,8 @@ struct Model {
   std::vector<Class> classes;
   std::vector<Classifier> members;  // more than one in an ensemble
   Vote vote = Vote::hard;
-  std::vector<int64_t> seen;  // the content hashes of the pictures that it trained or validated on, sorted
+  std::vector<int64_t> seen;    // the content hashes of the pictures that it trained or validated on, sorted
+  double vote_temperature = 1;  // scales an ensemble's mean probabilities
 
   bool operator==(const Model&) const = default;
 };

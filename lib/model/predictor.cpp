@@ -1,7 +1,7 @@
 #include "model/predictor.h"
 
 #include "imaging/decode.h"
-#include "learn/objective.h"
+#include "model/temperature.h"
 
 namespace arsl {
 
@@ -13,15 +13,17 @@ Pictures pictures_from(std::span<const fs::path> files, const PrepareOptions& op
           }};
 }
 
-Predictor::Predictor(const Model& model, const PredictorOptions& options) : vote_(model.vote) {
+Predictor::Predictor(const Model& model, const PredictorOptions& options)
+    : vote_(model.vote), vote_temperature_(model.vote_temperature) {
   for (const Classifier& member : model.members) {
     EngineOptions engine = options.engine;
     if (options.as_trained) engine.precision = member.precision;
     if (engine.precision == Precision::int8 && member.precision != Precision::int8) {
       reject("the model holds no int8 scales; train it with precision=int8");
     }
-    members_.push_back(
-        {member.prepare, make_engine(assemble(member, options.weights), member.prepare.size, engine)});
+    members_.push_back({member.prepare,
+                        make_engine(assemble(member, options.weights), member.prepare.size, engine),
+                        member.temperature});
   }
 }
 
@@ -29,10 +31,15 @@ Verdicts Predictor::predict(std::span<const fs::path> files, Progress* progress)
   std::vector<Tensor> probabilities;
   probabilities.reserve(members_.size());
   for (const Member& member : members_) {
-    probabilities.push_back(
-        softmax(member.engine->run(pictures_from(files, member.prepare), progress).front()));
+    probabilities.push_back(probabilities_at(
+        member.engine->run(pictures_from(files, member.prepare), progress).front(), member.temperature));
   }
-  return vote(probabilities, vote_);
+  Verdicts verdicts = vote(probabilities, vote_);
+  if (members_.size() > 1) {
+    verdicts.probabilities =
+        probabilities_at(logits_of(std::move(verdicts.probabilities)), vote_temperature_);
+  }
+  return verdicts;
 }
 
 }  // namespace arsl

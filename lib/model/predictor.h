@@ -15,16 +15,18 @@ class Predictor {
  public:
   Predictor(const Model& model, const PredictorOptions& options);
 
-  // An unreadable file is an InputError that names it.
+  // The probabilities are temperature-scaled. An unreadable file is an InputError that names it.
   Verdicts predict(std::span<const fs::path> files, Progress* progress = nullptr);
 
  private:
   struct Member {
     PrepareOptions prepare;
     std::unique_ptr<Engine> engine;
+    double temperature;
   };
   std::vector<Member> members_;
   Vote vote_;
+  double vote_temperature_;
 };
 
 // Pictures that are decoded and prepared as they are read. The arguments must outlive the result.

@@ -40,6 +40,7 @@ std::optional<Table> best_of_each_head(const Runs& runs, Texts keys) {
 }
 
 void add_score_tables(Section& section, const Texts& headings, const std::vector<Entrant>& entrants) {
+  section.brief = brief_table(headings, entrants);
   section.tables.push_back(scores_table(headings, entrants));
   section.tables.push_back(rates_and_cost_table(headings, entrants));
 }
@@ -63,7 +64,11 @@ void add_comparison(Section& section, const Runs& runs, const Texts& keys, bool 
   std::vector<Entrant> entrants;
   for (const Runs& group : group_by_keys(runs, keys))
     entrants.push_back({group.front()->values(keys), group});
-  if (keys.size() == 1 || entrants.size() <= few_rows) add_score_tables(section, keys, entrants);
+  if (keys.size() == 1 || entrants.size() <= few_rows) {
+    add_score_tables(section, keys, entrants);
+  } else {
+    section.brief = brief_table(keys, entrants);
+  }
 }
 
 // For runs that no key tells apart, as when the same config ran before and after the pictures changed.

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageAnswer, split, settings, a
                                                   caveat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageSection, title, body)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageRun, anchor, settings, split, name, figures, caveat,
-                                                  body, best)
+                                                  body, best, open)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page, title, subtitle, commands, notes, answers, sections,
                                                   runs_note, runs, thumbnails)
 

@@ -31,6 +31,7 @@ struct PageRun {
   Html caveat;
   Html body;
   bool best = false;
+  bool open = false;
 };
 
 struct Page {

@@ -9,6 +9,7 @@
 #include "report/run_details.h"
 #include "report/sections.h"
 #include "report/summary.h"
+#include "report/trust_sections.h"
 
 namespace arsl {
 namespace {
@@ -66,6 +67,7 @@ Html notes_html(const Texts& notes) {
 
 std::vector<Section> comparisons_of(const Results& results) {
   std::vector<Section> sections;
+  if (!results.best.empty()) sections.push_back(splits_section(results));
   for (const ReportedStudy& study : results.studies) {
     std::ranges::move(vote_sections(study), std::back_inserter(sections));
     std::ranges::move(search_sections(study), std::back_inserter(sections));
@@ -83,13 +85,17 @@ PageAnswer answer_card(const ReportedRun& run, const Results& results) {
           .settings = isolated(name_run(run, results)),
           .anchor = markup("{}", run.anchor),
           .test_accuracy = markup("{}%", percent(summary.test.accuracy)),
-          .figures = markup("Validation {}%, macro F1 {}%. {} in {} classes.", percent(summary.val_accuracy),
+          .figures = markup("95% interval {}. Validation {}%, macro F1 {}%. {} in {} classes.",
+                            interval_text(summary.trust.test), percent(summary.val_accuracy),
                             percent(summary.test.macro.f1), count_of(summary.test.pictures, "test picture"),
                             summary.record.classes.size()),
           .caveat = caveat_of(run)};
 }
 
 PageRun page_run(const ReportedRun& run, const Results& results, Thumbnails& thumbnails) {
+  const bool best = std::ranges::count(results.best, &run) > 0;
+  const bool on_first_split =
+      split_of(run.summary->record) == split_of(results.best.front()->summary->record);
   return {.anchor = markup("{}", run.anchor),
           .settings = isolated(name_run(run, results)),
           .split = isolated(name_split(run, results)),
@@ -97,17 +103,16 @@ PageRun page_run(const ReportedRun& run, const Results& results, Thumbnails& thu
           .figures = markup("val. {} · test <b>{}</b>", percent(run.summary->val_accuracy),
                             percent(run.summary->test.accuracy)),
           .caveat = caveat_of(run),
-          .body = run_details(run, thumbnails),
-          .best = std::ranges::count(results.best, &run) > 0};
+          .body = run_details(run, best, thumbnails),
+          .best = best,
+          .open = on_first_split && (best || is_explained(run.folder))};
 }
 
 void add_runs(Page& page, const Results& results) {
   Runs detailed;
-  size_t done = 0;
-  for (const ReportedRun& run : results.runs) {
-    if (!run.anchor.empty()) detailed.push_back(&run);
-    if (run.summary) ++done;
-  }
+  std::ranges::copy_if(results.done, std::back_inserter(detailed),
+                       [](const ReportedRun* run) { return !run->anchor.empty(); });
+  const size_t done = results.done.size();
   page.subtitle = markup("{} of {} finished", with_commas(done), count_of(results.runs.size(), "run"));
   if (detailed.size() < done) {
     page.runs_note = paragraph(fmt::format(
@@ -136,6 +141,7 @@ Page page_of(const Results& results, const Section& lead, const Section& answer,
     for (const ReportedRun* run : results.best) page.answers.push_back(answer_card(*run, results));
   }
   std::ranges::for_each(comparisons, add);
+  if (!results.best.empty()) add(uncertainty_section(results));
   add_runs(page, results);
   return page;
 }
@@ -155,7 +161,7 @@ std::string write_report(const std::vector<fs::path>& folders, const fs::path& o
   std::string text = to_text(lead);
   for (const Section& section : comparisons) text += to_text(section);
   text += to_text(answer);
-  if (text.find('*') != std::string::npos) text += "* the best by validation, among runs on the same split\n";
+  if (text.find('*') != std::string::npos) text += fmt::format("{}\n", best_mark_note);
   write_file(out / "summary.txt", text);
   return text;
 }

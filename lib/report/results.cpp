@@ -115,12 +115,12 @@ Results::Results(const std::vector<fs::path>& folders) {
   }
   if (!run_folders.empty()) add_run_folders(run_folders);
   swept_keys = swept_keys_of(studies);
-  Runs done;
   for (const ReportedRun& run : runs) {
     if (run.summary) done.push_back(&run);
   }
-  choose_best_runs(done);
-  choose_detailed_runs(done);
+  choose_best_runs();
+  for (const ReportedRun* winner : best) test_against(*winner);
+  choose_detailed_runs();
 }
 
 void Results::add_study(const fs::path& folder, const std::string& prefix) {
@@ -162,7 +162,7 @@ void Results::add_run_folders(const std::vector<fs::path>& folders) {
   settle_votes(study);
 }
 
-void Results::choose_best_runs(const Runs& done) {
+void Results::choose_best_runs() {
   for (const Runs& split : group_by_split(done)) best.push_back(best_by_validation(split));
   split_keys = differing_keys(best);
   std::erase_if(split_keys, [](const std::string& key) {
@@ -171,7 +171,32 @@ void Results::choose_best_runs(const Runs& done) {
   });
 }
 
-void Results::choose_detailed_runs(const Runs& done) {
+void Results::test_against(const ReportedRun& winner) {
+  std::vector<ReportedRun*> rivals;
+  for (ReportedRun& run : runs) {
+    if (run.summary && &run != &winner && split_of(run.summary->record) == split_of(winner.summary->record)) {
+      rivals.push_back(&run);
+    }
+  }
+  if (rivals.empty()) return;
+  const TestAnswers reference = read_test_answers(winner.folder);
+  std::vector<double> p_values(rivals.size());
+  parallel_for(rivals.size(), [&](size_t i) {
+    const Hits hits = read_test_answers(rivals[i]->folder).hits;
+    if (hits.size() != reference.hits.size()) {
+      reject("{} and {} claim one split but have different test pictures", rivals[i]->folder.string(),
+             winner.folder.string());
+    }
+    p_values[i] = paired_p_value(hits, reference.hits, reference.groups);
+  });
+  const std::vector<double> corrected = holm_corrected(p_values);
+  for (size_t i = 0; i < rivals.size(); ++i) {
+    const double difference = rivals[i]->summary->test.accuracy - winner.summary->test.accuracy;
+    rivals[i]->against_best = {winner.name, difference, p_values[i], corrected[i]};
+  }
+}
+
+void Results::choose_detailed_runs() {
   std::set<const ReportedRun*> detailed;
   for (const ReportedRun* run : done.size() <= most_detailed_runs ? done : runs_worth_detail(*this)) {
     if (detailed.size() < most_detailed_runs) detailed.insert(run);
@@ -195,8 +220,7 @@ Runs finished(Runs runs) {
 }
 
 const ReportedRun* best_by_validation(const Runs& runs) {
-  return std::ranges::max(finished(runs), {},
-                          [](const ReportedRun* run) { return run->summary->val_accuracy; });
+  return std::ranges::max(finished(runs), {}, [](const ReportedRun* run) { return run->summary->merit(); });
 }
 
 Texts differing_keys(const Runs& runs) {

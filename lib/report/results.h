@@ -10,6 +10,14 @@ namespace arsl {
 
 using Texts = std::vector<std::string>;
 
+// A run's test accuracy against that of the best by validation on its split.
+struct Contrast {
+  std::string best;
+  double difference = 0;
+  double p = 1;
+  double p_holm = 1;  // corrected for all the runs of the split
+};
+
 struct ReportedRun {
   std::string name;  // its id, after its study's name if there are several studies
   fs::path folder;
@@ -19,6 +27,7 @@ struct ReportedRun {
   std::string reason;                           // of the failure
   bool random_weights = false;
   std::string anchor;  // set if the page has a section on it
+  std::optional<Contrast> against_best;
 
   // Empty if the run has no such key.
   std::string setting(const std::string& key) const;
@@ -47,6 +56,7 @@ class Results {
 
   std::deque<ReportedRun> runs;
   std::vector<ReportedStudy> studies;
+  Runs done;  // the finished ones
   Texts swept_keys;
   Texts split_keys;  // those, beyond the dataset, method and ratio, that tell the splits apart
   Runs best;         // by validation, for each split, in the order that the splits first appear
@@ -54,8 +64,9 @@ class Results {
  private:
   void add_study(const fs::path& folder, const std::string& prefix);
   void add_run_folders(const std::vector<fs::path>& folders);
-  void choose_best_runs(const Runs& done);
-  void choose_detailed_runs(const Runs& done);
+  void choose_best_runs();
+  void test_against(const ReportedRun& winner);
+  void choose_detailed_runs();
 };
 
 // Items with equal keys, together. Groups and their items keep the order of first appearance.
@@ -76,7 +87,7 @@ std::vector<Runs> group_by_keys(const Runs& runs, const Texts& keys);
 std::vector<Runs> group_by_split(const Runs& runs);
 
 Runs finished(Runs runs);
-// The first of the finished runs, of which there must be one, with the highest validation accuracy.
+// The first of the finished runs, of which there must be one, with the most merit.
 const ReportedRun* best_by_validation(const Runs& runs);
 Texts differing_keys(const Runs& runs);
 

@@ -6,12 +6,13 @@
 
 #include "core/progress.h"
 #include "report/charts.h"
+#include "report/examples.h"
 #include "report/score_tables.h"
+#include "report/trust_sections.h"
 
 namespace arsl {
 namespace {
 
-constexpr size_t most_mistakes = 8;
 constexpr size_t most_dots = 1500;
 constexpr size_t most_coloured_curves = 10;
 constexpr size_t weakest_coloured_curves = 5;
@@ -34,10 +35,23 @@ Html time_facts(const ReportedRun& reported, const RunRecord& run) {
   return html;
 }
 
+Html trust_facts(const Trust& trust, double temperature) {
+  Html html = fact("95% interval", interval_text(trust.test), "resampling " + groups_text(trust));
+  html += fact("Leaked, %", leakage_text(trust), "with a near-duplicate in training");
+  if (trust.novel) {
+    html += fact("Accuracy on the rest", percent(trust.novel->accuracy) + '%',
+                 count_of(trust.novel->pictures, "novel picture"));
+  }
+  html += fact("Signer-independent", independence_text(trust));
+  return html += fact("Calibration error", percent(trust.ece) + '%',
+                      fmt::format("at temperature {:.3g}", temperature));
+}
+
 Html facts(const ReportedRun& reported, const RunRecord& run) {
   const RunSummary& summary = *reported.summary;
   const std::string_view caveat = reported.random_weights ? "random weights" : "";
   Html html = fact("Test accuracy", percent(summary.test.accuracy) + '%', caveat);
+  html += trust_facts(summary.trust, run.temperature);
   html += fact("Validation accuracy", percent(summary.val_accuracy) + '%', caveat);
   html += fact("1-vs-rest accuracy", percent(summary.test.one_vs_rest_accuracy) + '%', caveat);
   html += fact("Pictures",
@@ -153,6 +167,23 @@ Html codes_plot(const RunRecord& run) {
   return draw_plot(plot);
 }
 
+Html confidence_plots(const Predictions& test) {
+  const Hits hits = test.hits();
+  const std::vector<float> confidences = test.confidences();
+  Html html = draw_plot({.title = "Reliability: the test pictures in ten bins of confidence",
+                         .x_name = "Mean confidence",
+                         .y_name = "Accuracy",
+                         .series = {{"perfect", {{0, 0}, {1, 1}}, 0, Series::Style::grey},
+                                    {"this run", reliability(hits, confidences).bins}},
+                         .unit_square = true});
+  std::vector<Point> coverage = accuracy_by_coverage(hits, confidences);
+  for (Point& point : coverage) point = {100 * point.x, 100 * point.y};
+  return html += draw_plot({.title = "Accuracy against coverage, if only the surest answers are given",
+                            .x_name = "Test pictures answered, %",
+                            .y_name = "Accuracy, %",
+                            .series = {{"this run", coverage}}});
+}
+
 Html plots(const RunRecord& run, const CurvesByClass& curves) {
   Html html = history_plot(run, "Loss", "loss", 1);
   html += history_plot(run, "Accuracy, %", "accuracy", 100);
@@ -162,34 +193,8 @@ Html plots(const RunRecord& run, const CurvesByClass& curves) {
                       curves, &ClassCurves::roc);
   html += curves_plot({"Precision and recall of each class, with the area", "Recall", "Precision"}, run,
                       curves, &ClassCurves::precision_recall);
+  html += confidence_plots(run.test);
   return markup("<div class=pair>{}</div>", html);
-}
-
-float confidence(const Predictions& set, size_t index) {
-  return set.probabilities.row(index)[set.predicted[index]];
-}
-
-Html mistakes(const RunRecord& run, Thumbnails& thumbnails) {
-  const Predictions& test = run.test;
-  std::vector<size_t> wrong;
-  for (size_t i = 0; i < test.labels.size(); ++i) {
-    if (test.labels[i] != test.predicted[i]) wrong.push_back(i);
-  }
-  if (wrong.empty()) return paragraph("Every test picture is right.");
-  std::ranges::stable_sort(wrong, std::greater(), [&](size_t i) { return confidence(test, i); });
-  Html cards;
-  bool all_shown = true;
-  for (const size_t i : std::span(wrong).first(std::min(wrong.size(), most_mistakes))) {
-    const auto picture = i < run.test_files.size() ? thumbnails.show(run.test_files[i]) : std::nullopt;
-    all_shown &= picture.has_value();
-    cards += markup("<li>{}<b>{}</b>taken for {}, {:.0f}%<small>{}</small></li>", picture.value_or(Html()),
-                    class_caption(run.classes[test.labels[i]]), class_caption(run.classes[test.predicted[i]]),
-                    100 * confidence(test, i), isolated(test.paths[i]));
-  }
-  return markup(
-      "<figure><figcaption>The most confident of {}.{}</figcaption><ul class=mistakes>{}</ul></figure>",
-      count_of(wrong.size(), "mistake"),
-      all_shown ? "" : " Pictures that are no longer where the run read them are not shown.", cards);
 }
 
 Html other_test(const ReportedRun& reported, const RunRecord& run) {
@@ -212,17 +217,20 @@ Html listing(std::string_view title, const std::map<std::string, std::string>& e
 
 }  // namespace
 
-Html run_details(const ReportedRun& reported, Thumbnails& thumbnails) {
+Html run_details(const ReportedRun& reported, bool best, Thumbnails& thumbnails) {
   const RunRecord run = read_run(reported.folder);
   const Scores scores = score(run.test.labels, run.test.predicted, static_cast<int>(run.classes.size()));
   const CurvesByClass curves = curves_of(run.test, run.classes.size());
   Html html = facts(reported, run);
   if (!run.members.empty()) html += paragraph(fmt::format("Members: {}.", fmt::join(run.members, ", ")));
+  if (!run.origins.signers.empty()) html += paragraph(signers_text(reported.summary->trust));
+  html += activation_map_cards(run, thumbnails);
+  if (best || !run.activation_maps.empty()) html += confused_pairs(run, thumbnails);
   html += draw_confusion(scores.confusion, run.classes);
   html += class_table("Each class against the rest on the test pictures, %. Recall is sensitivity.", run,
                       scores, curves);
   html += plots(run, curves);
-  html += mistakes(run, thumbnails);
+  html += confident_mistakes(run, thumbnails);
   html += other_test(reported, run);
   html += listing("Settings", reported.settings);
   html += listing("Provenance", run.provenance);

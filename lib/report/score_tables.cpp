@@ -5,11 +5,10 @@
 #include <set>
 
 #include "core/progress.h"
+#include "report/trust_sections.h"
 
 namespace arsl {
 namespace {
-
-constexpr auto no_figure = "–";
 
 // Of the finished runs; one may lack the figure.
 template <typename Figure>
@@ -48,15 +47,18 @@ Cell with_caveats(Cell cell, const Runs& runs) {
   return cell;
 }
 
-// Whether each has the highest mean validation accuracy among two or more on just the same splits.
+// Whether each has the most merit, in the mean, among two or more on just the same splits.
 std::vector<bool> winners(const std::vector<Runs>& rivals) {
   std::map<std::multiset<std::string>, std::vector<size_t>> contests;
-  std::vector<double> means;
+  std::vector<Merit> means;
   for (const Runs& runs : rivals) {
     std::multiset<std::string> splits;
     for (const ReportedRun* run : finished(runs)) splits.insert(split_of(run->summary->record));
     if (!splits.empty()) contests[splits].push_back(means.size());
-    means.push_back(spread_of(figures_of(runs, [](const RunSummary& run) { return run.val_accuracy; })).mean);
+    const auto mean = [&](double RunSummary::* figure) {
+      return spread_of(figures_of(runs, std::mem_fn(figure))).mean;
+    };
+    means.push_back(merit_of(mean(&RunSummary::val_accuracy), mean(&RunSummary::val_loss)));
   }
   std::vector<bool> wins(rivals.size());
   for (const auto& [splits, contest] : contests) {
@@ -79,6 +81,20 @@ void fill(Table& table, const std::vector<Entrant>& entrants, const std::functio
     append(row, finished(entrant.runs).empty() ? Row{missing_cell(entrant.runs, columns)} : figures(i));
     (entrant.in_foot ? table.foot : table.body).push_back(std::move(row));
   }
+}
+
+// For rows of figures that start with validation accuracy.
+void fill_and_mark_best(Table& table, const std::vector<Entrant>& entrants,
+                        const std::function<Row(const Runs&)>& figures) {
+  std::vector<Runs> rivals;
+  rivals.reserve(entrants.size());
+  for (const Entrant& entrant : entrants) rivals.push_back(entrant.runs);
+  const std::vector<bool> wins = winners(rivals);
+  fill(table, entrants, [&](size_t i) {
+    Row row = figures(rivals[i]);
+    if (wins[i]) row.front().style = Cell::Style::best;
+    return row;
+  });
 }
 
 Row spanning_heads(size_t labels, const std::vector<std::pair<std::string, size_t>>& groups) {
@@ -185,13 +201,25 @@ Row accuracy_cells(const Runs& runs) {
   return row;
 }
 
+Table brief_table(const Texts& headings, const std::vector<Entrant>& entrants) {
+  const auto is_single = [](const Entrant& entrant) { return entrant.runs.size() == 1; };
+  const bool with_intervals = std::ranges::any_of(entrants, is_single);
+  Texts columns = {"Val.", "Test", "Macro F1"};
+  if (with_intervals) columns.insert(columns.begin() + 2, "95% interval");
+  Table table{.head = {heading_row(headings, columns)}};
+  fill_and_mark_best(table, entrants, [&](const Runs& runs) {
+    Row row = accuracy_cells(runs);
+    if (with_intervals)
+      row.push_back(runs.size() == 1 ? interval_cell(runs.front()->summary->trust) : Cell{no_figure});
+    row.push_back(rate_cell(runs, &Scores::macro, &Rates::f1));
+    return row;
+  });
+  return table;
+}
+
 Table scores_table(const Texts& headings, const std::vector<Entrant>& entrants) {
-  std::vector<Runs> rivals;
-  bool with_other_test = false;
-  for (const Entrant& entrant : entrants) {
-    rivals.push_back(entrant.runs);
-    with_other_test |= !figures_of(entrant.runs, other_accuracy).empty();
-  }
+  const bool with_other_test = std::ranges::any_of(
+      entrants, [](const Entrant& entrant) { return !figures_of(entrant.runs, other_accuracy).empty(); });
   Texts columns = {"Val.", "Test", "Precision", "Recall", "F1", "Precision", "Recall", "F1"};
   if (with_other_test) columns.insert(columns.begin() + 2, "Other dataset");
   Table table{
@@ -199,12 +227,7 @@ Table scores_table(const Texts& headings, const std::vector<Entrant>& entrants) 
       {spanning_heads(headings.size(),
                       {{"Accuracy", with_other_test ? 3 : 2}, {"Macro mean", 3}, {"Weighted mean", 3}}),
        heading_row(headings, columns)}};
-  const std::vector<bool> wins = winners(rivals);
-  fill(table, entrants, [&](size_t i) {
-    Row row = score_cells(rivals[i], with_other_test);
-    if (wins[i]) row.front().style = Cell::Style::best;
-    return row;
-  });
+  fill_and_mark_best(table, entrants, [&](const Runs& runs) { return score_cells(runs, with_other_test); });
   return table;
 }
 

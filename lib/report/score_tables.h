@@ -15,6 +15,9 @@ struct Entrant {
   bool in_foot = false;
 };
 
+// Accuracy on validation and test, a single run's interval, and macro F1.
+Table brief_table(const Texts& headings, const std::vector<Entrant>& entrants);
+
 // Accuracy on validation and test, then macro and weighted precision, recall and F1.
 Table scores_table(const Texts& headings, const std::vector<Entrant>& entrants);
 

@@ -9,7 +9,7 @@
 namespace arsl {
 namespace {
 
-constexpr size_t most_listed_splits = 30;
+constexpr size_t most_listed_splits = 60;
 constexpr size_t most_named_failures = 4;
 
 // The members' labels, by the settings in which they differ. A member that the results lack goes by its id.
@@ -174,6 +174,13 @@ std::string name_run(const ReportedRun& run, const Results& results) {
   return settings.empty() ? run.name : settings;
 }
 
+Runs listed_splits(const Results& results, Section& section) {
+  if (results.best.size() <= most_listed_splits) return results.best;
+  section.notes.push_back(fmt::format("The first {} of {} splits; summary.json has them all.",
+                                      most_listed_splits, with_commas(results.best.size())));
+  return {results.best.begin(), results.best.begin() + most_listed_splits};
+}
+
 Section answer_section(const Results& results) {
   Section section{"Best by validation"};
   if (results.best.empty()) {
@@ -182,16 +189,11 @@ Section answer_section(const Results& results) {
   }
   Table table{"Accuracy and macro F1, %, of the run that validates best on each split.",
               {heading_row({"Split", "Settings", "Run"}, {"Val.", "Test", "F1"})}};
-  for (const ReportedRun* run :
-       std::span(results.best).first(std::min(results.best.size(), most_listed_splits))) {
+  for (const ReportedRun* run : listed_splits(results, section)) {
     Row& row =
         table.body.emplace_back(label_cells({name_split(*run, results), name_run(*run, results), run->name}));
     append(row, accuracy_cells({run}));
     row.push_back({percent(run->summary->test.macro.f1)});
-  }
-  if (results.best.size() > most_listed_splits) {
-    section.notes.push_back(fmt::format("The first {} of {} splits; summary.json has them all.",
-                                        most_listed_splits, with_commas(results.best.size())));
   }
   section.tables = {table};
   return section;

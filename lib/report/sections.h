@@ -6,6 +6,9 @@
 
 namespace arsl {
 
+// The best runs of as many splits as a table can list. If there are more, the section gains a note.
+Runs listed_splits(const Results& results, Section& section);
+
 // The best run of each split, chosen by validation.
 Section answer_section(const Results& results);
 

@@ -10,26 +10,66 @@
 namespace arsl {
 namespace {
 
-// Those that the run has, by column.
-std::map<std::string, double> figures_of(const ReportedRun& run) {
-  if (!run.summary) return {};
+using nlohmann::json;
+
+void add_trust(json& figures, const ReportedRun& run) {
+  const Trust& trust = run.summary->trust;
+  figures.update({{"test_low", trust.test.low},
+                  {"test_high", trust.test.high},
+                  {"leakage", trust.leakage},
+                  {"signer_independent", trust.signer_independent},
+                  {"novel_accuracy", trust.novel ? json(trust.novel->accuracy) : json()},
+                  {"ece", trust.ece}});
+  for (const auto& [signer, score] : trust.signers)
+    figures["signer_" + signer + "_accuracy"] = score.accuracy;
+  if (const std::optional<Contrast>& contrast = run.against_best) {
+    figures.update({{"difference", contrast->difference}, {"p", contrast->p}, {"p_holm", contrast->p_holm}});
+  }
+}
+
+// Those that the run has, by column. An unknown one is null.
+json figures_of(const ReportedRun& run) {
+  if (!run.summary) return json::object();
   const RunSummary& summary = *run.summary;
-  std::map<std::string, double> figures = {{"val_accuracy", summary.val_accuracy},
-                                           {"test_accuracy", summary.test.accuracy},
-                                           {"macro_f1", summary.test.macro.f1}};
+  json figures = {{"val_accuracy", summary.val_accuracy},
+                  {"val_loss", summary.val_loss},
+                  {"test_accuracy", summary.test.accuracy},
+                  {"macro_f1", summary.test.macro.f1}};
+  add_trust(figures, run);
   if (summary.other_test) figures["other_test_accuracy"] = summary.other_test->accuracy;
   for (const auto& [stage, seconds] : summary.record.seconds) figures[stage + "_seconds"] = seconds;
   if (summary.record.classify) figures["classify_seconds"] = summary.record.classify->seconds;
   return figures;
 }
 
+std::string cell_text(const json& figure) {
+  if (figure.is_null()) return "";
+  return figure.is_number() ? fmt::to_string(figure.get<double>()) : figure.dump();
+}
+
 std::string summary_csv(const Results& results) {
   Texts keys = results.swept_keys;
   if (std::ranges::any_of(results.runs, &ReportedRun::random_weights)) add_once(keys, "weights");
-  Texts columns = {"val_accuracy",    "test_accuracy", "macro_f1",        "prepare_seconds",
-                   "extract_seconds", "train_seconds", "classify_seconds"};
+  Texts columns = {"val_accuracy",
+                   "test_accuracy",
+                   "macro_f1",
+                   "test_low",
+                   "test_high",
+                   "leakage",
+                   "signer_independent",
+                   "novel_accuracy",
+                   "ece",
+                   "val_loss",
+                   "difference",
+                   "p",
+                   "p_holm",
+                   "prepare_seconds",
+                   "extract_seconds",
+                   "train_seconds",
+                   "classify_seconds"};
   for (const ReportedRun& run : results.runs) {
-    for (const auto& [column, value] : figures_of(run)) add_once(columns, column);
+    const json figures = figures_of(run);
+    for (const auto& figure : figures.items()) add_once(columns, figure.key());
   }
   std::vector<CsvRow> rows;
   const auto add_row = [&](const std::string& name, const Texts& settings, const Texts& figures,
@@ -41,38 +81,41 @@ std::string summary_csv(const Results& results) {
   };
   add_row("run", keys, columns, "status");
   for (const ReportedRun& run : results.runs) {
-    const auto figures = figures_of(run);
+    json figures = figures_of(run);
     Texts cells;
-    for (const std::string& column : columns) {
-      cells.push_back(figures.contains(column) ? fmt::to_string(figures.at(column)) : "");
-    }
+    for (const std::string& column : columns) cells.push_back(cell_text(figures[column]));
     add_row(run.name, run.values(keys), cells, run.status);
   }
   return format_csv(rows);
 }
 
-nlohmann::json run_json(const ReportedRun& run, const Texts& swept_keys) {
-  nlohmann::json entry = figures_of(run);
+json run_json(const ReportedRun& run, const Texts& swept_keys) {
+  json entry = figures_of(run);
   entry["run"] = run.name;
   entry["status"] = run.status;
   entry["random_weights"] = run.random_weights;
-  entry["settings"] = nlohmann::json::object();
+  entry["settings"] = json::object();
   for (const std::string& key : swept_keys) {
     if (run.settings.contains(key)) entry["settings"][key] = run.setting(key);
   }
   if (run.summary) entry["split"] = split_of(run.summary->record);
+  if (run.against_best) entry["tested_against"] = run.against_best->best;
   if (!run.reason.empty()) entry["reason"] = run.reason;
   return entry;
 }
 
 }  // namespace
 
+std::string format_runs_json(const Results& results, const Texts& keys) {
+  json document = {{"best", json::array()}, {"runs", json::array()}};
+  for (const ReportedRun* run : results.best) document["best"].push_back(run_json(*run, keys));
+  for (const ReportedRun& run : results.runs) document["runs"].push_back(run_json(run, keys));
+  return format_document(std::move(document));
+}
+
 void write_summaries(const Results& results, const fs::path& out) {
   write_file(out / "summary.csv", summary_csv(results));
-  nlohmann::json document = {{"best", nlohmann::json::array()}, {"runs", nlohmann::json::array()}};
-  for (const ReportedRun* run : results.best) document["best"].push_back(run_json(*run, results.swept_keys));
-  for (const ReportedRun& run : results.runs) document["runs"].push_back(run_json(run, results.swept_keys));
-  write_document(out / "summary.json", std::move(document));
+  write_file(out / "summary.json", format_runs_json(results, results.swept_keys));
 }
 
 }  // namespace arsl

@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include <array>
+#include <span>
 
 #include "core/text.h"
 
@@ -51,7 +52,7 @@ std::string table_text(const Table& table) {
   for (const auto* part : {&table.head, &table.body, &table.foot}) {
     for (const Row& row : *part) rows.push_back(row_text(row));
   }
-  return printable(table.caption) + '\n' + format_columns(rows);
+  return (table.caption.empty() ? "" : printable(table.caption) + '\n') + format_columns(rows);
 }
 
 }  // namespace
@@ -97,13 +98,18 @@ Html to_html(const Section& section) {
   for (const std::string& note : section.notes) html += paragraph(note);
   html += section.figure;
   for (const Table& table : section.tables) html += to_html(table);
+  for (const std::string& note : section.footnotes) html += paragraph(note);
   return html;
 }
 
 std::string to_text(const Section& section) {
   std::string text = fmt::format("== {} ==\n", printable(section.title));
   for (const std::string& note : section.notes) text += printable(note) + '\n';
-  for (const Table& table : section.tables) text += '\n' + table_text(table);
+  for (const Table& table : section.brief ? std::span(&*section.brief, 1) : section.tables) {
+    text += '\n' + table_text(table);
+  }
+  if (!section.footnotes.empty()) text += '\n';
+  for (const std::string& note : section.footnotes) text += printable(note) + '\n';
   return text + '\n';
 }
 

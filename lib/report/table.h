@@ -1,6 +1,7 @@
 // Tables as data, so that the page and the terminal show the same figures.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "report/html.h"
@@ -32,7 +33,12 @@ struct Section {
   std::vector<std::string> notes;
   Html figure;
   std::vector<Table> tables;
+  std::vector<std::string> footnotes;
+  std::optional<Table> brief;  // what a terminal shows instead of the tables
 };
+
+constexpr auto no_figure = "–";
+constexpr auto best_mark_note = "* the best by validation, among runs on the same split";
 
 Cell label_cell(std::string text, std::string note = "");
 Row label_cells(const std::vector<std::string>& texts);

@@ -6,10 +6,14 @@
 
 namespace arsl {
 
-void write_document(const fs::path& file, nlohmann::json document) {
+std::string format_document(nlohmann::json document) {
   document["format_version"] = results_format;
   // A command line or a note can hold a file name that is not UTF-8, which must not cost a finished run.
-  write_file(file, document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+void write_document(const fs::path& file, nlohmann::json document) {
+  write_file(file, format_document(std::move(document)));
 }
 
 void read_document(const fs::path& file, const std::function<void(const nlohmann::json&)>& use) {

@@ -24,6 +24,27 @@ std::vector<Text> split_at_nul(std::string_view text) {
   return pieces;
 }
 
+std::string ended_by_nul(const std::vector<std::string>& pieces) {
+  std::string text;
+  for (const std::string& piece : pieces) text.append(piece).push_back('\0');
+  return text;
+}
+
+// Empty if the file has no such tensor.
+template <typename Value>
+std::vector<Value> narrowed(const SafetensorsReader& reader, const std::string& tensor) {
+  if (!reader.contains(tensor)) return {};
+  const std::vector<int64_t> wide = reader.integers(tensor);
+  return {wide.begin(), wide.end()};
+}
+
+bool fits(const TestOrigins& origins, size_t pictures) {
+  const auto is_whole = [&](const auto& list) { return list.empty() || list.size() == pictures; };
+  return is_whole(origins.groups) && is_whole(origins.signers) && is_whole(origins.leaked) &&
+         std::ranges::all_of(origins.groups,
+                             [&](int group) { return static_cast<size_t>(group) < pictures; });
+}
+
 bool is_finite_table(const Tensor& tensor, size_t rows, size_t columns) {
   const bool shaped = rows == 0
                           ? tensor.values.empty()
@@ -52,22 +73,35 @@ struct PredictionsWriter {
     if (!is_consistent(set, classes)) fail("the {} predictions are incomplete or not finite", name);
     if (set.paths.empty()) return;
     tensors.add(name + ".probabilities", set.probabilities);
-    tensors.add(name + ".labels", widened.emplace_back(set.labels.begin(), set.labels.end()));
-    tensors.add(name + ".predicted", widened.emplace_back(set.predicted.begin(), set.predicted.end()));
-    std::string& paths = metadata[name + ".paths"];
-    for (const std::string& path : set.paths) paths.append(path).push_back('\0');
+    add_integers(name + ".labels", set.labels);
+    add_integers(name + ".predicted", set.predicted);
+    metadata[name + ".paths"] = ended_by_nul(set.paths);
+  }
+
+  void add(const TestOrigins& origins) {
+    add_integers("test.groups", origins.groups);
+    add_integers("test.leaked", origins.leaked);
+    if (!origins.signers.empty()) metadata["test.signers"] = ended_by_nul(origins.signers);
+  }
+
+  template <typename Value>
+  void add_integers(const std::string& name, const std::vector<Value>& values) {
+    if (!values.empty()) tensors.add(name, widened.emplace_back(values.begin(), values.end()));
   }
 };
 
 std::optional<Predictions> read_predictions(const SafetensorsReader& reader, const std::string& name) {
   const auto paths = reader.metadata().find(name + ".paths");
   if (paths == reader.metadata().end()) return std::nullopt;
-  const auto narrowed = [&](const std::string& tensor) {
-    const std::vector<int64_t> wide = reader.integers(tensor);
-    return std::vector<int>(wide.begin(), wide.end());
-  };
-  return Predictions{split_at_nul<std::string>(paths->second), narrowed(name + ".labels"),
-                     reader.floats(name + ".probabilities"), narrowed(name + ".predicted")};
+  return Predictions{split_at_nul<std::string>(paths->second), narrowed<int>(reader, name + ".labels"),
+                     reader.floats(name + ".probabilities"), narrowed<int>(reader, name + ".predicted")};
+}
+
+void read_origins(const SafetensorsReader& reader, TestOrigins& origins) {
+  origins.groups = narrowed<int>(reader, "test.groups");
+  origins.leaked = narrowed<bool>(reader, "test.leaked");
+  const auto signers = reader.metadata().find("test.signers");
+  if (signers != reader.metadata().end()) origins.signers = split_at_nul<std::string>(signers->second);
 }
 
 }  // namespace
@@ -127,6 +161,8 @@ void write_probabilities(const fs::path& file, const RunRecord& run) {
   PredictionsWriter writer{.classes = run.classes.size()};
   writer.add("validation", run.validation);
   writer.add("test", run.test);
+  if (!fits(run.origins, run.test.paths.size())) fail("the origins do not fit the test pictures");
+  writer.add(run.origins);
   if (run.other_test) writer.add("other_test", *run.other_test);
   const Tensor view = run.codes ? principal_plane(*run.codes) : Tensor();
   if (run.codes) writer.tensors.add("test.codes", view);
@@ -139,12 +175,24 @@ void read_probabilities(const fs::path& file, RunRecord& run) {
   run.test = read_predictions(reader, "test").value_or(Predictions());
   run.other_test = read_predictions(reader, "other_test");
   if (reader.contains("test.codes")) run.codes = reader.floats("test.codes");
+  read_origins(reader, run.origins);
   const size_t classes = run.classes.size();
-  if (!is_consistent(run.validation, classes) || !is_consistent(run.test, classes) ||
-      (run.other_test && !is_consistent(*run.other_test, classes)) ||
+  if (!fits(run.origins, run.test.paths.size()) || !is_consistent(run.validation, classes) ||
+      !is_consistent(run.test, classes) || (run.other_test && !is_consistent(*run.other_test, classes)) ||
       (run.codes && !is_finite_table(*run.codes, run.test.paths.size(), 2))) {
     reject("{} is damaged, or belongs to another run: it does not fit {} classes", file.string(), classes);
   }
+}
+
+TestAnswers read_answers(const fs::path& file) {
+  const SafetensorsReader reader(file);
+  const std::vector<int> labels = narrowed<int>(reader, "test.labels");
+  const std::vector<int> predicted = narrowed<int>(reader, "test.predicted");
+  const TestOrigins origins{narrowed<int>(reader, "test.groups")};
+  if (predicted.size() != labels.size() || !fits(origins, labels.size())) {
+    reject("{} is damaged: its test tensors do not fit each other", file.string());
+  }
+  return {hits_of(labels, predicted), origins.groups_of(labels.size())};
 }
 
 std::string format_file_list(const std::vector<fs::path>& files) {

@@ -16,10 +16,13 @@ std::string format_confusion(const Confusion& confusion, const std::vector<Class
 std::string format_history(const History& history);
 History read_history(const fs::path& file);
 
-// probabilities.safetensors: every set of predictions, and the 2-D view of the codes.
+// probabilities.safetensors: every set of predictions, the test pictures' origins, and the 2-D view of the
+// codes.
 void write_probabilities(const fs::path& file, const RunRecord& run);
 // Fills those in. The run's classes must be set.
 void read_probabilities(const fs::path& file, RunRecord& run);
+// Only those, which is far less to read.
+TestAnswers read_answers(const fs::path& file);
 
 // Absolute paths, each ended by NUL, the one byte that no path holds.
 std::string format_file_list(const std::vector<fs::path>& files);

@@ -9,6 +9,8 @@
 #include "core/labels.h"
 #include "core/tensor.h"
 #include "metrics/classification.h"
+#include "metrics/confidence.h"
+#include "runs/trust.h"
 
 namespace arsl {
 
@@ -18,6 +20,9 @@ struct Predictions {
   Tensor probabilities;  // [pictures, classes]
   // Usually the most probable class, but a hard vote can differ from its mean probabilities.
   std::vector<int> predicted;
+
+  Hits hits() const { return hits_of(labels, predicted); }
+  std::vector<float> confidences() const { return probabilities_of(probabilities, predicted); }
 };
 
 // From file to label: uncached, after a warm-up, and alone on the machine.
@@ -51,6 +56,10 @@ struct RunRecord {
   std::optional<ClassifyTime> classify;
   // commit, versions, hardware, precision, and the hashes data, split and weights
   std::map<std::string, std::string> provenance;
+  TestOrigins origins;
+  double temperature = 1;  // at which every set's probabilities are given
+  // By row of the test set. They are read with the run, but written by write_activation_maps.
+  std::map<size_t, fs::path> activation_maps;
 };
 
 // Writes history.csv, predictions.csv, confusion.csv, probabilities.safetensors and, last, metrics.json.
@@ -61,13 +70,33 @@ bool is_finished_run(const fs::path& folder);
 // Throws InputError if the folder is not a finished run. Only a 2-D view of `codes` is stored and read back.
 RunRecord read_run(const fs::path& folder);
 
+// Adds PNG files, by row of the test set, to a finished run. Even with none, the run is then explained.
+void write_activation_maps(const fs::path& folder, const std::map<size_t, std::string>& pngs);
+bool is_explained(const fs::path& folder);
+
+// All that a paired test needs of a run.
+struct TestAnswers {
+  Hits hits;
+  std::vector<int> groups;
+};
+
+TestAnswers read_test_answers(const fs::path& folder);
+
+// Larger is better: the higher validation accuracy, or at equal accuracies the lower validation loss.
+using Merit = std::pair<double, double>;
+inline Merit merit_of(double val_accuracy, double val_loss) { return {val_accuracy, -val_loss}; }
+
 // What metrics.json alone tells, which is enough to compare runs.
 struct RunSummary {
-  RunRecord record;  // without predictions, history, codes or test files
+  RunRecord record;  // without predictions, origins, history, codes or files
   size_t validation_pictures = 0;
   double val_accuracy = 0;
   Scores test;  // without per_class or confusion, as is other_test
   std::optional<Scores> other_test;
+  double val_loss = 0;
+  Trust trust;
+
+  Merit merit() const { return merit_of(val_accuracy, val_loss); }
 };
 
 RunSummary read_run_summary(const fs::path& folder);

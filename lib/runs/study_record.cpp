@@ -57,18 +57,22 @@ std::vector<std::string> finished_runs(const fs::path& folder, const StudyRecord
   return ids;
 }
 
-fs::path best_run(const fs::path& folder) {
+fs::path best_among(const fs::path& folder, const std::vector<std::string>& ids) {
   std::optional<RunSummary> best;
   fs::path best_folder;
-  for (const std::string& id : finished_runs(folder, read_study(folder))) {
+  for (const std::string& id : ids) {
     RunSummary run = read_run_summary(run_folder(folder, id));
-    if (best && (split_of(run.record) != split_of(best->record) || run.val_accuracy <= best->val_accuracy))
-      continue;
+    if (best && (split_of(run.record) != split_of(best->record) || run.merit() <= best->merit())) continue;
     best = std::move(run);
     best_folder = run_folder(folder, id);
   }
-  if (!best) reject("{} holds no finished run", folder.string());
   return best_folder;
+}
+
+fs::path best_run(const fs::path& folder) {
+  const std::vector<std::string> ids = finished_runs(folder, read_study(folder));
+  if (ids.empty()) reject("{} holds no finished run", folder.string());
+  return best_among(folder, ids);
 }
 
 }  // namespace arsl

@@ -56,7 +56,11 @@ std::vector<std::string> listed_runs(const StudyRecord& study);
 // The ids of the study's finished runs, each once, in its order.
 std::vector<std::string> finished_runs(const fs::path& folder, const StudyRecord& study);
 
-// The best by validation accuracy among the finished runs on the study's first split.
+// The folder of the one with the most merit, among those of these finished runs that share the first one's
+// split. There must be one.
+fs::path best_among(const fs::path& folder, const std::vector<std::string>& ids);
+
+// That of all the study's finished runs.
 fs::path best_run(const fs::path& folder);
 
 }  // namespace arsl

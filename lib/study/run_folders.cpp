@@ -3,9 +3,11 @@
 #include <set>
 
 #include "core/parallel.h"
+#include "data/leakage.h"
 #include "graph/parameters.h"
 #include "graph/surgery.h"
 #include "model/evaluate.h"
+#include "model/temperature.h"
 #include "runs/study_record.h"
 #include "study/config_writer.h"
 #include "study/provenance.h"
@@ -50,16 +52,62 @@ std::string timing_key(const Job& job) {
   return fmt::format("{} {}", job.dataset->pictures_hash, settings);
 }
 
+// The samples' groups, numbered afresh from 0.
+std::vector<int> groups_among(const ScannedDataset& dataset, const std::vector<size_t>& samples) {
+  const std::vector<int> all = recording_groups(dataset);
+  std::map<int, int> numbers;
+  std::vector<int> groups;
+  groups.reserve(samples.size());
+  for (const size_t sample : samples)
+    groups.push_back(numbers.emplace(all[sample], numbers.size()).first->second);
+  return groups;
+}
+
+ScannedDataset without_signers(ScannedDataset dataset) {
+  for (Sample& sample : dataset.samples) sample.signer.clear();
+  return dataset;
+}
+
+TestOrigins origins_of(const ScannedDataset& dataset, const Split& split) {
+  const std::vector<size_t> test = samples_in(split, Part::test);
+  TestOrigins origins{.groups = groups_among(dataset, test)};
+  if (has_thumbnails(dataset)) {
+    origins.group_kind = "burst";
+    origins.leaked = has_near_duplicate(dataset, test, samples_in(split, Part::train));
+  }
+  if (!has_signers(dataset)) return origins;
+  origins.signer_independent = is_signer_independent(dataset, split);
+  for (const size_t sample : test) origins.signers.push_back(dataset.samples[sample].signer);
+  if (std::ranges::max(origins.groups) > 0) {
+    origins.group_kind = "signer";
+  } else {
+    origins.groups = groups_among(without_signers(dataset), test);  // one signer cannot be resampled
+  }
+  return origins;
+}
+
+// At the run's temperature.
 Predictions predictions_on(const Dataset& dataset, const std::vector<size_t>& samples, const Tensor& logits,
-                           const std::vector<Class>& classes) {
-  const std::vector<int> known = match_classes(dataset.classes, classes);
-  Predictions predictions{.probabilities = softmax(logits)};
+                           const RunRecord& run) {
+  const std::vector<int> known = match_classes(dataset.classes, run.classes);
+  Predictions predictions{.probabilities = probabilities_at(logits, run.temperature)};
   for (size_t i = 0; i < samples.size(); ++i) {
     predictions.paths.push_back(dataset.samples[samples[i]].path);
     predictions.labels.push_back(known[dataset.samples[samples[i]].label]);
     predictions.predicted.push_back(argmax(predictions.probabilities.row(i)));
   }
   return predictions;
+}
+
+void add_validation_and_temperature(const TrainedJob& trained, RunRecord& run) {
+  const ScannedDataset& dataset = *trained.job.dataset;
+  const std::vector<size_t> samples = samples_in(trained.job.split->parts, Part::validation);
+  const Tensor logits = trained.fitted.outputs(trained.examples, samples).front();
+  std::vector<int> labels;
+  labels.reserve(samples.size());
+  for (const size_t sample : samples) labels.push_back(dataset.samples[sample].label);
+  run.temperature = fit_temperature(logits, labels);
+  run.validation = predictions_on(dataset, samples, logits, run);
 }
 
 void add_dataset_notes(const ScannedDataset& dataset, std::vector<std::string>& notes) {
@@ -72,7 +120,7 @@ void add_test(const TrainedJob& trained, RunRecord& run) {
   const ScannedDataset& dataset = *trained.job.dataset;
   const std::vector<size_t> test = samples_in(trained.job.split->parts, Part::test);
   const std::vector<Tensor> outputs = trained.fitted.outputs(trained.examples, test);
-  run.test = predictions_on(dataset, test, outputs[head_output::logits], run.classes);
+  run.test = predictions_on(dataset, test, outputs[head_output::logits], run);
   if (outputs.size() > head_output::code) run.codes = outputs[head_output::code];
   if (trained.job.stored_features != nullptr) return;
   for (const size_t sample : test) run.test_files.push_back(dataset.samples[sample].file);
@@ -81,8 +129,8 @@ void add_test(const TrainedJob& trained, RunRecord& run) {
 void add_other_test(const TrainedJob& trained, const std::vector<int64_t>& seen, RunRecord& run) {
   const ScannedDataset& other = *trained.job.other_dataset;
   const std::vector<size_t> unseen = unseen_samples(other, seen);
-  run.other_test = predictions_on(
-      other, unseen, trained.fitted.outputs(trained.other_examples, unseen).front(), run.classes);
+  run.other_test =
+      predictions_on(other, unseen, trained.fitted.outputs(trained.other_examples, unseen).front(), run);
   add_dataset_notes(other, run.notes);
   if (const size_t left_out = other.samples.size() - unseen.size(); left_out > 0) {
     run.notes.push_back(
@@ -90,31 +138,31 @@ void add_other_test(const TrainedJob& trained, const std::vector<int64_t>& seen,
   }
 }
 
-void save_run(const TrainedJob& trained, std::optional<ClassifyTime> classify, const fs::path& folder) {
+void save_run(const TrainedJob& trained, const TestOrigins& origins, std::optional<ClassifyTime> classify,
+              const fs::path& folder) {
   const Job& job = trained.job;
   const Fitted& fitted = trained.fitted;
   const ScannedDataset& dataset = *job.dataset;
   const Split& split = job.split->parts;
-  const Model model{
+  Model model{
       .classes = dataset.classes, .members = {fitted.classifier}, .seen = fingerprints_seen(dataset, split)};
-  const std::vector<size_t> validation = samples_in(split, Part::validation);
-  RunRecord run{
-      .id = job.id,
-      .settings = settings_of(job.config),
-      .dataset = dataset.name,
-      .classes = dataset.classes,
-      .training_pictures = static_cast<size_t>(std::ranges::count(split, Part::train)),
-      .validation = predictions_on(dataset, validation, fitted.outputs(trained.examples, validation).front(),
-                                   dataset.classes),
-      .history = fitted.history,
-      .best_epoch = fitted.best_epoch,
-      .parameters = fitted.parameters,
-      .hands_missed = trained.hands_missed,
-      .seconds = trained.seconds,
-      .provenance = provenance(job.extraction.engine)};
+  RunRecord run{.id = job.id,
+                .settings = settings_of(job.config),
+                .dataset = dataset.name,
+                .classes = dataset.classes,
+                .training_pictures = static_cast<size_t>(std::ranges::count(split, Part::train)),
+                .history = fitted.history,
+                .best_epoch = fitted.best_epoch,
+                .parameters = fitted.parameters,
+                .hands_missed = trained.hands_missed,
+                .seconds = trained.seconds,
+                .provenance = provenance(job.extraction.engine),
+                .origins = origins};
   run.provenance.insert(
       {{"data", dataset.hash}, {"split", job.split->hash}, {"weights", job.extraction.weights.sha256}});
   add_dataset_notes(dataset, run.notes);
+  add_validation_and_temperature(trained, run);
+  model.members.front().temperature = run.temperature;
   add_test(trained, run);
   if (job.other_dataset != nullptr) add_other_test(trained, model.seen, run);
   if (classify) classify->seconds *= static_cast<double>(run.test.labels.size());
@@ -138,7 +186,9 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
   }
 
   std::map<std::string, ClassifyTime> times;
+  std::map<const PlannedSplit*, TestOrigins> origins;
   const auto measure = [&](const Job& job) {
+    if (!origins.contains(job.split)) origins[job.split] = origins_of(*job.dataset, job.split->parts);
     const std::string key = timing_key(job);
     if (job.stored_features == nullptr && !times.contains(key)) times[key] = time_to_classify(job);
   };
@@ -146,7 +196,8 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
     const auto time = times.find(timing_key(trained.job));
     const fs::path folder = run_folder(results, trained.job.id);
     fs::remove_all(folder);  // whatever an interrupted save left
-    save_run(trained, time == times.end() ? std::nullopt : std::optional(time->second), folder);
+    save_run(trained, origins.at(trained.job.split),
+             time == times.end() ? std::nullopt : std::optional(time->second), folder);
     fs::remove(checkpoint(trained.job));
   };
   train_jobs(pending, {fmt::format("Training {} run{}", pending.size(), pending.size() == 1 ? "" : "s"),

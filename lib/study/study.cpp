@@ -4,6 +4,7 @@
 
 #include "core/hash.h"
 #include "report/report.h"
+#include "study/explain.h"
 #include "study/provenance.h"
 #include "study/run_folders.h"
 #include "study/schedule.h"
@@ -34,8 +35,10 @@ std::string publish(const StudyRecord& study, const fs::path& results) {
   }
   write_study(results, study);
   std::string contents = version() + read_file(results / "study.json");
-  for (const std::string& id : shown)
-    contents += hash_hex(read_file(run_folder(results, id) / "metrics.json"));
+  for (const std::string& id : shown) {
+    const fs::path run = run_folder(results, id);
+    contents += hash_hex(read_file(run / "metrics.json")) + (is_explained(run) ? "+" : "-");
+  }
   // The stamp covers the report's own files too, in case `arsl report` has since written others there.
   const auto stamp = [&] {
     std::string hashes = hash_hex(contents);
@@ -69,6 +72,7 @@ class Study {
     if (!config_.search.space.empty()) search();
     const double seconds = clock.seconds();
     if (!config_.votes.empty()) vote();
+    explain_best_runs();
     for (const Job* job : jobs_) {
       if (job->failure)
         record_.failures.push_back(
@@ -78,9 +82,8 @@ class Study {
   }
 
  private:
-  void add(Job& job, Grid& grid) {
+  void add(Job& job) {
     if (by_id_.emplace(job.id, &job).second) jobs_.push_back(&job);
-    if (in_grid_.emplace(record_.grids.size(), job.id).second) grid.runs.push_back(job.id);
   }
 
   void plan(const std::vector<GridRuns>& grids) {
@@ -89,7 +92,12 @@ class Study {
     }
     for (const GridRuns& grid : grids) {
       Grid planned{grid.title, grid.keys};
-      for (const RunConfig& run : grid.runs) add(planner_.plan(run), planned);
+      std::set<std::string> listed;
+      for (const RunConfig& run : grid.runs) {
+        Job& job = planner_.plan(run);
+        add(job);
+        if (listed.insert(job.id).second) planned.runs.push_back(job.id);
+      }
       record_.grids.push_back(std::move(planned));
     }
     if (config_.votes.empty()) return;
@@ -111,30 +119,36 @@ class Study {
     return groups;
   }
 
-  // Each grid of the config gains a twin for each method, which holds the best run found from each of its
-  // own.
+  // Each method searches from each run of the config.
   void search() {
     const SearchConfig& search = config_.search;
-    const std::vector<Grid> bases = record_.grids;
+    const std::vector<Job*> bases = jobs_;
     {
-      Progress progress("Searching", in_grid_.size() * search.methods.size() * search.budget.population *
+      Progress progress("Searching", bases.size() * search.methods.size() * search.budget.population *
                                          search.budget.iterations);
-      for (const Grid& base : bases) {
-        for (const SearchMethod method : search.methods) {
-          Grid found{.keys = base.keys};
-          for (const std::string& id : base.runs) {
-            const Job& job = *by_id_.at(id);
-            if (job.failure && job.failure->summary != diverged_summary) continue;
-            const SearchResult result = search_settings(planner_, job, search, method, results_, progress);
-            record_.searches.push_back(result.record);
-            found.title = fmt::format("Settings found by {} search", result.record.method);
-            add(*result.best, found);
-          }
-          if (!found.runs.empty()) record_.grids.push_back(std::move(found));
+      for (const SearchMethod method : search.methods) {
+        for (const Job* base : bases) {
+          if (base->failure && base->failure->summary != diverged_summary) continue;
+          const SearchResult result = search_settings(planner_, *base, search, method, results_, progress);
+          record_.searches.push_back(result.record);
+          add(*result.best);
         }
       }
     }
     complete_runs(jobs_, results_);
+  }
+
+  // A vote has no one network to look into, so the best single run stands for it.
+  void explain_best_runs() const {
+    for (const std::vector<const Job*>& rivals : jobs_by_split()) {
+      std::vector<std::string> ids;
+      for (const Job* job : rivals) {
+        if (!job->failure) ids.push_back(job->id);
+      }
+      if (ids.empty()) continue;
+      const fs::path best = best_among(results_, ids);
+      explain_run(*by_id_.at(best.filename()), best);
+    }
   }
 
   void vote() {
@@ -157,7 +171,6 @@ class Study {
   Planner planner_;
   std::vector<Job*> jobs_;
   std::map<std::string, Job*> by_id_;
-  std::set<std::pair<size_t, std::string>> in_grid_;
 };
 
 std::vector<fs::path> run_folders_in(const std::vector<fs::path>& folders) {
@@ -190,7 +203,8 @@ StudyResult run_votes(const std::vector<fs::path>& members, const std::vector<Vo
   for (const fs::path& run : runs) {
     const fs::path copy = run_folder(results, grid.runs.emplace_back(read_run_summary(run).record.id));
     if (!fs::exists(copy))
-      create_atomically(copy, [&](const fs::path& temporary) { fs::copy(run, temporary); });
+      create_atomically(
+          copy, [&](const fs::path& temporary) { fs::copy(run, temporary, fs::copy_options::recursive); });
   }
   return {study, publish(study, results)};
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/hash.h"
+#include "model/temperature.h"
 #include "runs/study_record.h"
 #include "study/config_file.h"
 #include "study/config_writer.h"
@@ -36,6 +37,17 @@ Predictions combine(const std::vector<RunRecord>& runs, Vote method, Select sele
   return {first.paths, first.labels, std::move(verdicts.probabilities), std::move(verdicts.classes)};
 }
 
+// The members are each scaled already, but their mean is less sure than it should be.
+void scale_confidence(RunRecord& vote) {
+  vote.temperature = fit_temperature(logits_of(vote.validation.probabilities), vote.validation.labels);
+  const auto scale = [&](Predictions& set) {
+    set.probabilities = probabilities_at(logits_of(std::move(set.probabilities)), vote.temperature);
+  };
+  scale(vote.validation);
+  scale(vote.test);
+  if (vote.other_test) scale(*vote.other_test);
+}
+
 // Keeps the entries on which all agree.
 void keep_shared(std::map<std::string, std::string>& shared,
                  const std::map<std::string, std::string>& other) {
@@ -56,7 +68,8 @@ RunRecord record_of(const std::vector<RunRecord>& runs, Vote method, const std::
                    .test_files = first.test_files,
                    .notes = first.notes,
                    .classify = first.classify,
-                   .provenance = first.provenance};
+                   .provenance = first.provenance,
+                   .origins = first.origins};
   const auto same_other_test = [&](const RunRecord& run) {
     return run.other_test && first.other_test && run.other_test->paths == first.other_test->paths;
   };
@@ -74,6 +87,7 @@ RunRecord record_of(const std::vector<RunRecord>& runs, Vote method, const std::
     keep_shared(record.provenance, run.provenance);
   }
   record.settings["vote"] = name_of(method);
+  scale_confidence(record);
   return record;
 }
 
@@ -100,10 +114,12 @@ std::string make_vote(const std::vector<fs::path>& members, Vote method, const f
     configs.push_back(read_run_config(members[i] / "config.yaml"));
   }
   ensemble.seen.assign(seen.begin(), seen.end());
+  const RunRecord record = record_of(runs, method, id);
+  ensemble.vote_temperature = record.temperature;
   write_file(folder / "config.yaml", format_vote_config(configs, method));
   write_file(folder / "split.csv", read_file(members.front() / "split.csv"));
   save_model(folder / "model.safetensors", ensemble);
-  write_run(folder, record_of(runs, method, id));
+  write_run(folder, record);
   return id;
 }
 

@@ -173,6 +173,33 @@ TEST_F(Program, ExtractThenTrainEqualsRun) {
                       run("out").at(0));
 }
 
+TEST_F(Program, LeavesOutEachSignerOfPicturesOrOfFeatures) {
+  const fs::path features = scratch / "f.safetensors";
+  arsl_json({"extract", data, "--backbone", "mobilenetv2", "--weights", "random", "--size", "32", "--out",
+             features});
+  const Arguments by_signer{"split.method=leave_one_signer_out", R"(split.signer_pattern=(\d)\.png)"};
+  const std::vector<fs::path> runs = run("out", by_signer);
+  ASSERT_EQ(runs.size(), 10);
+  const auto trained = run_folders(
+      {"train", features, config, by_signer[0], by_signer[1], "split.fold=9", "--out", scratch / "trained"});
+  expect_same_results(trained.at(0), runs[9]);
+}
+
+TEST_F(Program, AuditsASharedSplitAndAModelsDisputes) {
+  const fs::path split = scratch / "split.csv";
+  ASSERT_EQ(arsl({"split", data, "--ratio", "70:30", "--out", split}).status, 0);
+  const fs::path model = run("out", {"split.file=" + split.string()}).at(0);
+  const json found =
+      arsl_json({"audit", data, "--split", split, "--model", model, "--out", scratch / "audit"});
+  EXPECT_EQ(found["split"]["test"]["pictures"], 18);
+  const double accuracy = json::parse(read_file(model / "metrics.json"))["accuracy"];
+  EXPECT_EQ(
+      std::ranges::count_if(found["label_errors"], [](const json& each) { return each["seen"] == false; }),
+      std::lround(18 * (1 - accuracy)));
+  EXPECT_THAT(read_file(scratch / "audit/audit.html"), HasSubstr("Likely label errors"));
+  EXPECT_FALSE(arsl_json({"audit", data, "--out", scratch / "audit"}).contains("split"));
+}
+
 TEST_F(Program, Int8ModelsCarryTheirScales) {
   expect_model_repeats(run("out", {"backbone=resnet18", "precision=int8"}).at(0));
 }
@@ -206,6 +233,54 @@ TEST_F(Program, AnEnsembleIsAModelLikeAnyOther) {
   expect_refusal({"vote", runs[0], run("other", {"limit.classes=2"}).at(0), "--out", scratch / "no"},
                  "different classes");
   EXPECT_FALSE(fs::exists(scratch / "no"));
+}
+
+TEST_F(Program, TheBestRunIsExplainedAndACopyAcrossTheSplitIsCounted) {
+  write_file(data / "ب/19.png", read_file(data / "ب/0.png"));
+  const Arguments sweep{"seed=[1, 2]", "prepare.size=64", "split.method=blocked"};
+  const std::vector<fs::path> runs = run("out", sweep);
+  const json compared = arsl_json({"compare", runs[0], runs[1]});
+  const json& best = compared["best"][0];
+  EXPECT_GE(best["leakage"], 1.0 / 18);
+  EXPECT_TRUE(best["signer_independent"].is_null());
+  EXPECT_EQ(compared["runs"][1]["settings"], (json{{"seed", "2"}}));
+  for (const fs::path& folder : runs) {
+    EXPECT_EQ(fs::exists(folder / "activation_maps"), best["run"] == folder.filename().string());
+    EXPECT_NE(json::parse(read_file(folder / "metrics.json"))["temperature"], 1);
+  }
+  EXPECT_THAT(read_file(scratch / "out/report.html"), HasSubstr("Grad-CAM"));
+
+  const fs::path folder = scratch / "out/runs" / best["run"].get<std::string>();
+  fs::remove_all(folder / "activation_maps");
+  fs::remove(folder / "model.safetensors");
+  const Outcome again = arsl(run_arguments("out", sweep));
+  EXPECT_EQ(again.status, 0);
+  EXPECT_THAT(again.err, HasSubstr("No activation maps"));
+  EXPECT_THAT(read_file(scratch / "out/report.html"), testing::Not(HasSubstr("Grad-CAM")));
+}
+
+TEST_F(Program, IntervalsResampleSignersWhereThereAreSeveral) {
+  std::vector<CsvRow> rows{{"path", "label", "signer"}};
+  for (const std::string label : {"ب", "=1+1", "<script> [x]"}) {
+    for (int i = 0; i < 20; ++i)
+      rows.push_back({fmt::format("{}/{}.png", label, i), label, std::to_string(i / 2)});
+  }
+  write_file(data / "labels.csv", format_csv(rows));
+  const auto trust_with = [&](const std::string& ratio) {
+    const fs::path folder = run("out", {"dataset=" + (data / "labels.csv").string(), "split.method=blocked",
+                                        "split.ratio=" + ratio})
+                                .at(0);
+    return json::parse(read_file(folder / "metrics.json"))["trust"];
+  };
+  const json three = trust_with("60:10:30");
+  EXPECT_EQ(three["signer_independent"], true);
+  EXPECT_EQ(three["group_kind"], "signer");
+  EXPECT_EQ(three["test"]["groups"], 3);
+  EXPECT_EQ(three["signers"]["9"]["pictures"], 6);
+  const json one = trust_with("85:10:5");
+  EXPECT_EQ(one["signer_independent"], false);
+  EXPECT_EQ(one["group_kind"], "burst");
+  EXPECT_EQ(one["test"]["groups"], 3);
 }
 
 TEST_F(Program, AnotherTestSetIsScoredWithoutThePicturesSeen) {

@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "imaging/decode.h"
 #include "report/charts.h"
+#include "report/compare.h"
 #include "runs/synthetic_run.h"
 #include "support/support.h"
 
@@ -28,6 +29,26 @@ std::string squeezed(std::string text) {
   const auto extra = std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
   text.erase(extra.begin(), extra.end());
   return text;
+}
+
+// The page's rows of cells, spelt as a terminal would show them.
+std::string rows_of(const std::string& html) {
+  std::string text;
+  bool best = false;
+  for (size_t at = html.find("<tr>"); at < html.size(); ++at) {
+    if (html[at] != '<') {
+      text += html[at];
+      continue;
+    }
+    const std::string tag = html.substr(at + 1, html.find('>', at) - at - 1);
+    at += tag.size() + 1;
+    best |= tag == "td class=best";
+    if (tag == "tr" && !text.ends_with('\n')) text += '\n';
+    if (tag.ends_with("small")) text += tag == "small" ? '(' : ')';
+    if (tag == "/td" || tag == "/th") text += std::exchange(best, false) ? "* " : " ";
+    if (tag == "/tr") text.resize(text.find_last_not_of(' ') + 1);
+  }
+  return squeezed(text);
 }
 
 class Report : public testing::Test {
@@ -69,8 +90,8 @@ TEST_F(Report, AnswersByValidationWithinEachSplit) {
       report({.title = "A study", .notes = {"The pictures are drawn."}, .grids = {grid}});
   EXPECT_THAT(text, AllOf(testing::StartsWith("== A study ==\nThe pictures are drawn.\n"),
                           HasSubstr("signs, split 80:20 xception c 80.00 50.00"),
-                          HasSubstr("signs, split 70:30 vgg16 b 99.00 60.00"),
-                          HasSubstr("\nvgg16 70.00 95.00 99.00 60.00\n")))
+                          HasSubstr("signs, split 70:30 vgg16 b 99.00 60.00")));
+  EXPECT_THAT(rows_of(html), HasSubstr("\nvgg16 70.00 95.00 99.00 60.00\n"))
       << "no figure in a row of different splits may be marked";
   EXPECT_LT(html.find("<strong>50.00%</strong>"), html.find("<table>"));
   const auto summary = nlohmann::json::parse(read_file(scratch / "out/summary.json"));
@@ -90,20 +111,27 @@ TEST_F(Report, PivotsAGridAndListsEachReasonOnce) {
                               "weights not available",
                               "Download xception by hand."});
   }
-  EXPECT_THAT(report(study), AllOf(HasSubstr("train.batch_size 16 128\nbackbone Val. Test Val. Test\n"
+  EXPECT_THAT(report(study),
+              AllOf(testing::ContainsRegex(
+                        "backbone train.batch_size Val. Test 95% interval Macro F1\n"
+                        "vgg16 16 90.00 80.00 7[01].[0-9]+–8[678].[0-9]+ [0-9.]+\nvgg16 128 95.00\\* 70.00 "),
+                    HasSubstr("\nxception 128 weights not available\n"), Not(HasSubstr("Precision"))));
+  EXPECT_THAT(rows_of(html), AllOf(HasSubstr("train.batch_size 16 128\nbackbone Val. Test Val. Test\n"
                                              "vgg16 90.00 80.00 95.00* 70.00\n"
                                              "xception weights not available weights not available\n"),
                                    HasSubstr("Not finished, and left out: 1 run.")));
   EXPECT_EQ(occurrences(html, "Download xception by hand."), 1);
 
   const CsvTable csv = read_csv(scratch / "out/summary.csv");
-  EXPECT_THAT(csv.header, ElementsAre("run", "backbone", "train.batch_size", "val_accuracy", "test_accuracy",
-                                      "macro_f1", "prepare_seconds", "extract_seconds", "train_seconds",
-                                      "classify_seconds", "status"));
-  EXPECT_THAT(csv.rows.at(0), ElementsAre("a", "vgg16", "16", "0.9", "0.8", testing::_, "0.5", "12", "3.25",
-                                          "1.5", "finished"));
-  EXPECT_THAT(csv.rows.at(2),
-              ElementsAre("x16", "xception", "16", "", "", "", "", "", "", "", "weights not available"));
+  EXPECT_THAT(
+      read_file(scratch / "out/summary.csv"),
+      AllOf(testing::StartsWith(
+                "run,backbone,train.batch_size,val_accuracy,test_accuracy,macro_f1,test_low,"
+                "test_high,leakage,signer_independent,novel_accuracy,ece,val_loss,difference,p,p_holm,"
+                "prepare_seconds,extract_seconds,train_seconds,classify_seconds,status\n"
+                "a,vgg16,16,0.9,0.8,"),
+            HasSubstr(",0.5,12,3.25,1.5,finished\n"),
+            HasSubstr("\nx16,xception,16" + std::string(18, ',') + "weights not available\n")));
   EXPECT_EQ(csv.rows.at(4).back(), "not finished");
 }
 
@@ -111,7 +139,7 @@ TEST_F(Report, GivesASingleKeyThePapersColumns) {
   add({"a", {{"backbone", "vgg16"}, {"train.batch_size", "64"}}, 0.9, 1});
   const std::string text = report({.grids = {{"", {"backbone", "train.batch_size"}, {"a"}}}});
   EXPECT_THAT(text, HasSubstr("with train.batch_size 64.")) << "a key with one value gets no column";
-  EXPECT_THAT(text,
+  EXPECT_THAT(rows_of(html),
               AllOf(HasSubstr("vgg16 90.00 100.00 100.00 100.00 100.00 100.00 100.00 100.00\n"),
                     HasSubstr("vgg16 100.00 100.00 100.00 100.00 2,500,000 10.0 1.50 s (cpu, batch 32)\n")));
 }
@@ -128,7 +156,8 @@ TEST_F(Report, SetsHeadsSideBySide) {
                                1 - accuracy}));
     }
   }
-  EXPECT_THAT(report({.grids = {grid}}),
+  report({.grids = {grid}});
+  EXPECT_THAT(rows_of(html),
               AllOf(HasSubstr("train.batch_size 16 32\nhead.type dnn autoencoder dnn autoencoder\n"),
                     HasSubstr("vgg16 60.00 40.00 80.00 20.00 70.00 30.00 90.00* 10.00\n"),
                     HasSubstr("vgg16 70.00 30.00 90.00* 10.00\n")));
@@ -163,7 +192,7 @@ TEST_F(Report, PutsMembersBesideTheirVotes) {
       RunRecord vote = synthetic_run(
           {method + fold, {{"backbone", "vgg16"}, {"split.fold", fold}, {"vote", method}}, 0.95, 0.9, fold});
       vote.members = members;
-      study.votes.push_back(store(results, vote));
+      study.votes.push_back(store(results, method == "soft" ? unsure(vote) : vote));
     }
   }
   const std::string text = report(study);
@@ -233,6 +262,7 @@ TEST_F(Report, KeepsUsersTextAsText) {
   run.seconds[markup] = 1;
   run.codes = run.test.probabilities;
   run.other_test = run.test;
+  run.origins = {.group_kind = markup, .signers = std::vector(100, markup)};
   std::ranges::fill(run.test.paths, markup);
   report({markup,
           markup,
@@ -253,15 +283,18 @@ TEST_F(Report, SharesPicturesAndDoesWithoutThemOnceTheyAreGone) {
   store(results, run);
   run.id = "b";
   report({.grids = {{"", {}, {"a", store(results, run)}}}});
-  EXPECT_EQ(occurrences(html, "<use "), 6);
-  EXPECT_EQ(occurrences(html, "data:image/jpeg;base64,/9j/"), 3);
+  const size_t examples = occurrences(html, "<li class=right>");
+  EXPECT_GT(examples, 0) << "the best run shows what its mistakes were taken for";
+  EXPECT_EQ(occurrences(html, "<use "), 9 + examples);
+  EXPECT_THAT(occurrences(html, "data:image/jpeg;base64,/9j/"),
+              AllOf(testing::Gt(3), testing::Le(3 + examples)));
   EXPECT_THAT(html, Not(HasSubstr("not shown")));
 
   fs::remove_all(scratch / "data");
   fs::rename(results, scratch / "moved");
   report_on({scratch / "moved"});
   EXPECT_THAT(html, AllOf(Not(HasSubstr("<use ")), HasSubstr("no longer where the run read them")));
-  EXPECT_EQ(occurrences(html, "taken for"), 6);
+  EXPECT_EQ(occurrences(html, "taken for"), 9);
 }
 
 TEST_F(Report, ShowsWhatOnlySomeRunsHave) {
@@ -313,6 +346,61 @@ TEST_F(Report, CopesWithNothingFinishedAndRefusesOtherFolders) {
       report({.grids = {{"", {"seed"}, {"a"}}}, .failures = {{"a", {{"seed", "1"}}, "failed", "No room."}}}),
       AllOf(HasSubstr("No run has finished."), HasSubstr("1 run (a): No room.")));
   EXPECT_THAT([&] { report_on({scratch / "typo"}); }, rejects("typo is neither a results folder"));
+}
+
+TEST_F(Report, SaysFirstWhatTheSplitTests) {
+  RunRecord run = synthetic_run({.id = "a"});
+  EXPECT_THAT(
+      report_on({run_folder(results, store(results, run))}),
+      testing::ContainsRegex("\nsigns, split 100 unknown unknown 80.00 [^ ]+ .100 pictures. unknown\n"));
+  run.origins = synthetic_origins(run.test);
+  const std::string text = report_on({run_folder(results, store(results, run))});
+  for (const std::string& shown : {text, rows_of(html)}) {
+    EXPECT_THAT(shown,
+                AllOf(testing::ContainsRegex("\nsigns, split 100 60.00 no 80.00 [^ ]+ .20 bursts. 50.00 "),
+                      HasSubstr("careless: 0.00 (20); =careful: 100.00 (80)")));
+    EXPECT_LT(shown.find("Signer-independent"), shown.find("Val."));
+  }
+  EXPECT_THAT(
+      html, AllOf(HasSubstr("<figcaption>Reliability"), HasSubstr("<figcaption>Accuracy against coverage")));
+  const CsvTable csv = read_csv(scratch / "out/summary.csv");
+  for (const auto& [column, value] : std::map<std::string, std::string>{{"leakage", "0.6"},
+                                                                        {"signer_independent", "false"},
+                                                                        {"novel_accuracy", "0.5"},
+                                                                        {"signer_careless_accuracy", "0"},
+                                                                        {"p", ""}}) {
+    EXPECT_EQ(csv.rows.at(0).at(csv.column(column)), value) << column;
+  }
+}
+
+TEST_F(Report, BreaksATieByValidationLoss) {
+  store(results, unsure(synthetic_run({"a", {{"backbone", "vgg16"}}, 0.9, 0.8})));
+  add({"b", {{"backbone", "vgg19"}}, 0.9, 0.7});
+  EXPECT_THAT(report({.grids = {{"", {"backbone"}, {"a", "b"}}}}),
+              AllOf(HasSubstr("\nvgg19 90.00* 70.00 "), HasSubstr(" vgg19 b 90.00 70.00 ")));
+}
+
+TEST_F(Report, ComparesRunsByBurstAndOnlyOnOneSplit) {
+  std::vector<fs::path> folders;
+  for (const int spoilt : {0, 30, 15}) {
+    const std::string rate = std::to_string(spoilt);
+    RunRecord run = synthetic_run({"r" + rate, {{"train.lr", rate}, {"seed", "7"}}, 1 - spoilt / 100.0, 1});
+    for (int i = 0; i < spoilt; ++i) run.test.predicted[i] = (run.test.labels[i] + 1) % 4;
+    run.origins = synthetic_origins(run.test);
+    folders.push_back(run_folder(results, store(results, run)));
+  }
+  folders.push_back(run_folder(results, add({"far", {{"seed", "7"}}, 0.5, 0.5, "second"})));
+  EXPECT_THAT(squeezed(compare_runs(folders, false)),
+              AllOf(HasSubstr("Run r0 r30 r15 far\ntrain.lr 0 30 15 –\nSplit 1 1 1 2\n"),
+                    HasSubstr("\nAgainst the best – -30.00 -15.00 –\n"), Not(HasSubstr("seed"))));
+  const auto runs = nlohmann::json::parse(compare_runs(folders, true))["runs"];
+  EXPECT_EQ(runs[1]["settings"], (nlohmann::json{{"train.lr", "30"}}));
+  EXPECT_EQ(runs[1]["tested_against"], "r0");
+  EXPECT_EQ(runs[1]["p"], 2.0 / 64) << "six bursts differ";
+  EXPECT_EQ(runs[1]["p_holm"], 4.0 / 64);
+  EXPECT_EQ(runs[2]["p_holm"], 2.0 / 8);
+  EXPECT_FALSE(runs[0].contains("p") || runs[3].contains("p"));
+  EXPECT_THAT([&] { compare_runs({folders[0], folders[0]}, false); }, rejects("at least two"));
 }
 
 TEST(Plot, ThinsALongLineButKeepsItsSpike) {

@@ -17,7 +17,7 @@ auto fields_of(const Predictions& set) {
 auto plain_fields_of(const RunRecord& run) {
   return std::tie(run.id, run.settings, run.dataset, run.classes, run.training_pictures, run.test_files,
                   run.history, run.best_epoch, run.members, run.parameters, run.hands_missed, run.notes,
-                  run.seconds, run.provenance);
+                  run.seconds, run.provenance, run.origins, run.temperature);
 }
 
 RunRecord full_run() {
@@ -29,6 +29,8 @@ RunRecord full_run() {
   run.members = {"a", "b"};
   run.codes = run.test.probabilities;
   run.hands_missed = 3;
+  run.origins = synthetic_origins(run.test);
+  run.temperature = 1.5;
   run.notes = {"Skipped 1 picture."};
   return run;
 }
@@ -74,6 +76,33 @@ TEST(RunFolder, MetricsHaveTheDocumentedKeys) {
   EXPECT_EQ(metrics["per_class"][1]["support"], 25);
   EXPECT_EQ(metrics["timing"], (json{{"prepare", 0.5}, {"extract", 12}, {"train", 3.25}, {"classify", 1.5}}));
   EXPECT_EQ(metrics["provenance"]["commit"], "abc1234");
+}
+
+TEST(RunFolder, MetricsSayHowFarToTrustThem) {
+  const Scratch scratch;
+  write_run(scratch / "known", full_run());
+  const Trust known = read_run_summary(scratch / "known").trust;
+  EXPECT_THAT(known.test, testing::FieldsAre(100, 20, 0.8, testing::Lt(0.72), testing::Gt(0.86)));
+  EXPECT_EQ(known.leakage, 0.6);
+  EXPECT_EQ(known.novel.value().accuracy, 0.5);
+  EXPECT_EQ(known.signer_independent, false);
+  EXPECT_THAT(known.signers.at("careless"), testing::FieldsAre(20, 0));
+  EXPECT_THAT(known.signers.at("=careful"), testing::FieldsAre(80, 1));
+
+  write_run(scratch / "unknown", synthetic_run({}));
+  const Trust unknown = read_run_summary(scratch / "unknown").trust;
+  EXPECT_FALSE(unknown.leakage || unknown.novel || unknown.signer_independent);
+  EXPECT_EQ(unknown.test.groups, 100);
+}
+
+TEST(RunFolder, FindsItsActivationMapsAmongOtherFiles) {
+  const Scratch scratch;
+  write_run(scratch.path(), full_run());
+  EXPECT_FALSE(is_explained(scratch.path()));
+  write_activation_maps(scratch.path(), {{7, "a"}, {100, "past the last row"}});
+  scratch.write("activation_maps/.DS_Store", "");
+  EXPECT_THAT(read_run(scratch.path()).activation_maps,
+              ElementsAre(testing::Pair(7, scratch / "activation_maps/7.png")));
 }
 
 TEST(RunFolder, TablesNameTheClassesAndKeepFormulasAsText) {
@@ -145,20 +174,20 @@ TEST(StudyFile, ReadsBackWhatWasWritten) {
   EXPECT_THAT([&] { read_study(scratch.path()); }, rejects("has no study.json"));
 }
 
-TEST(BestRun, GoesByValidationOnTheFirstSplit) {
+TEST(BestRun, GoesByValidationAccuracyThenLossOnTheFirstSplit) {
   const Scratch scratch;
   store(scratch.path(), RunRecipe{"best-on-test", {}, 0.7, 0.99});
   store(scratch.path(), RunRecipe{"other-split", {}, 0.99, 0.99, "second"});
   store(scratch.path(), RunRecipe{"best", {}, 0.8, 0.5});
-  store(scratch.path(), RunRecipe{"tied", {}, 0.8, 0.6});
+  store(scratch.path(), unsure(synthetic_run({"tied", {}, 0.8, 0.6})));
   store(scratch.path(), RunRecipe{"left-from-before", {}, 1, 1});
   store(scratch.path(), RunRecipe{"failed-since", {}, 1, 1});
-  const StudyRecord study{.grids = {{.runs = {"unfinished", "best-on-test", "other-split", "best"}},
+  const StudyRecord study{.grids = {{.runs = {"unfinished", "best-on-test", "other-split", "tied"}},
                                     {.runs = {"best", "tied", "failed-since"}}},
                           .failures = {{"failed-since"}}};
   write_study(scratch.path(), study);
   EXPECT_THAT(finished_runs(scratch.path(), study),
-              ElementsAre("best-on-test", "other-split", "best", "tied"));
+              ElementsAre("best-on-test", "other-split", "tied", "best"));
   EXPECT_EQ(best_run(scratch.path()), scratch / "runs/best");
   write_study(scratch.path(), {});
   EXPECT_THAT([&] { best_run(scratch.path()); }, rejects("no finished run"));

@@ -67,6 +67,24 @@ inline RunRecord synthetic_run(const RunRecipe& recipe) {
   return run;
 }
 
+// Bursts of five. One signer makes every mistake, and the first 60 right answers are leaked.
+inline TestOrigins synthetic_origins(const Predictions& test) {
+  TestOrigins origins{.group_kind = "burst", .signer_independent = false};
+  int right = 0;
+  for (const bool hit : test.hits()) {
+    origins.groups.push_back(static_cast<int>(origins.groups.size()) / 5);
+    origins.signers.emplace_back(hit ? "=careful" : "careless");
+    origins.leaked.push_back(hit && ++right <= 60);
+  }
+  return origins;
+}
+
+// The same answers, with a higher validation loss.
+inline RunRecord unsure(RunRecord run) {
+  std::ranges::fill(run.validation.probabilities.values, 1.0F / run.classes.size());
+  return run;
+}
+
 // Writes the run into a results folder and returns its id.
 inline std::string store(const fs::path& results, const RunRecord& run) {
   write_run(run_folder(results, run.id), run);

@@ -1,0 +1,125 @@
+#include "report/trust_sections.h"
+
+#include <fmt/ranges.h>
+
+#include "report/score_tables.h"
+#include "report/sections.h"
+
+namespace arsl {
+namespace {
+
+// With fewer, the bootstrap's interval is known to be too narrow.
+constexpr size_t enough_groups = 10;
+constexpr auto unknown = "unknown";
+
+Cell novel_cell(const Trust& trust) {
+  if (!trust.novel) return {trust.leakage ? "no pictures" : unknown};
+  return {percent(trust.novel->accuracy)};
+}
+
+Row split_row(const ReportedRun& best, const Results& results) {
+  const Trust& trust = best.summary->trust;
+  Cell novel = novel_cell(trust);
+  if (trust.novel) novel.note = interval_text(*trust.novel);
+  return {label_cell(name_split(best, results)),
+          {with_commas(trust.test.pictures)},
+          {leakage_text(trust)},
+          {independence_text(trust)},
+          accuracy_cells({&best}).back(),
+          {.text = interval_text(trust.test), .note = groups_text(trust)},
+          novel};
+}
+
+Row contrast_cells(const ReportedRun& run) {
+  if (!run.against_best) return {{no_figure}, {no_figure}};
+  const double p = run.against_best->p_holm;
+  return {{fmt::format("{:+.2f}", 100 * run.against_best->difference)},
+          {p < 0.001 ? "< 0.001" : fmt::format("{:.3f}", p)}};
+}
+
+Table uncertainty_table(const Runs& split, const Results& results) {
+  const ReportedRun* best = best_by_validation(split);
+  Table table{name_split(*best, results), {heading_row({"Settings"}, {"Val.", "Test"})}};
+  append(table.head.back(), heading_row({}, uncertainty_headings()));
+  for (const ReportedRun* run : split) {
+    Row& row = table.body.emplace_back(label_cells({name_run(*run, results)}));
+    append(row, accuracy_cells({run}));
+    if (run == best && split.size() > 1) row[1].style = Cell::Style::best;
+    append(row, uncertainty_cells(*run));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string leakage_text(const Trust& trust) { return trust.leakage ? percent(*trust.leakage) : unknown; }
+
+std::string independence_text(const Trust& trust) {
+  if (!trust.signer_independent) return unknown;
+  return *trust.signer_independent ? "yes" : "no";
+}
+
+std::string interval_text(const Accuracy& accuracy) {
+  return percent(accuracy.low) + "–" + percent(accuracy.high);
+}
+
+Cell interval_cell(const Trust& trust) {
+  return {.text = interval_text(trust.test),
+          .note = trust.test.groups < enough_groups ? "only " + groups_text(trust) : ""};
+}
+
+std::string groups_text(const Trust& trust) { return count_of(trust.test.groups, trust.group_kind); }
+
+std::string signers_text(const Trust& trust) {
+  if (trust.signers.empty()) return "";
+  std::vector<std::pair<std::string, SignerScore>> signers(trust.signers.begin(), trust.signers.end());
+  std::ranges::stable_sort(signers, {}, [](const auto& signer) { return signer.second.accuracy; });
+  Texts parts;
+  for (const auto& [name, score] : signers) {
+    parts.push_back(fmt::format("{}: {} ({})", name, percent(score.accuracy), score.pictures));
+  }
+  return fmt::format("Accuracy for each signer, lowest first, % (pictures). {}.", fmt::join(parts, "; "));
+}
+
+Section splits_section(const Results& results) {
+  Section section{"What the splits test",
+                  {"A leaked test picture has a near-duplicate in training; the others are novel."}};
+  Table table{"The accuracies, %, are those of the run that validates best on each split.",
+              {heading_row({"Split"}, {"Test pictures", "Leaked, %", "Signer-independent", "Test",
+                                       "95% interval", "Novel only"})}};
+  for (const ReportedRun* best : listed_splits(results, section)) {
+    table.body.push_back(split_row(*best, results));
+    const std::string signers = signers_text(best->summary->trust);
+    if (!signers.empty()) section.footnotes.push_back(name_split(*best, results) + ". " + signers);
+  }
+  section.tables = {table};
+  return section;
+}
+
+Texts uncertainty_headings() { return {"95% interval", "Novel only", "ECE", "Against the best", "p, Holm"}; }
+
+Row uncertainty_cells(const ReportedRun& run) {
+  const Trust& trust = run.summary->trust;
+  Row row = {interval_cell(trust), novel_cell(trust), {percent(trust.ece)}};
+  append(row, contrast_cells(run));
+  return row;
+}
+
+Texts uncertainty_notes() {
+  return {
+      "All but p are in %. Novel pictures have no near-duplicate in training. ECE is the mean gap between "
+      "confidence and accuracy.",
+      "Each run is tested against the best by validation on its split. Intervals and tests treat a signer, "
+      "or "
+      "else a burst, as one observation. A p above 0.05 means that this test set cannot tell the two apart."};
+}
+
+Section uncertainty_section(const Results& results) {
+  Section section{"Intervals and paired tests", uncertainty_notes()};
+  for (const Runs& split : group_by_split(results.done)) {
+    section.tables.push_back(uncertainty_table(split, results));
+  }
+  return section;
+}
+
+}  // namespace arsl
