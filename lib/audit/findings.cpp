@@ -112,13 +112,13 @@ Finding conflicts(const ScannedDataset& dataset, const Audit& audit) {
        fmt::format("Pictures with a near-duplicate in another class: {}. Similar signs can be both right.",
                    with_share(audit.near_conflicts.size(), total))}};
   if (!audit.conflicts.empty()) {
-    section.notes.insert(
-        section.notes.begin() + 1,
-        fmt::format(
-            "Any model gets {} of those wrong, which caps the expected accuracy on a random split at {}%. "
-            "Getting them all wrong caps it at {}%.",
-            with_commas(audit.unavoidable_errors), percent(1 - share(audit.unavoidable_errors, total)),
-            percent(1 - share(size_of(audit.conflicts), total))));
+    section.notes.insert(section.notes.begin() + 1,
+                         fmt::format("Any model gets at least {} of those wrong, which caps the expected "
+                                     "accuracy on a random split at {}%. "
+                                     "Getting them all wrong caps it at {}%.",
+                                     with_commas(audit.unavoidable_errors),
+                                     percent(1 - share(audit.unavoidable_errors, total)),
+                                     percent(1 - share(size_of(audit.conflicts), total))));
     section.tables.push_back(conflict_table(dataset, audit.conflicts));
   }
   return {section,

@@ -12,8 +12,13 @@
 namespace arsl {
 namespace {
 
-// A hand moves between frames, so the next frame may differ by more than a near-duplicate does.
-constexpr int next_frame_limit = 2 * near_duplicate_limit;
+// A hand moves between frames, so the next frame may differ by more than a near-duplicate does. So may the
+// next person before the same wall; but in photos hardly any file is a near-duplicate of the one before.
+int next_frame_limit(const std::vector<int>& steps) {
+  const auto repeats = std::ranges::count_if(steps, [](int step) { return step < near_duplicate_limit; });
+  const bool is_video = 10 * repeats >= std::ssize(steps);
+  return (is_video ? 2 : 1) * near_duplicate_limit;
+}
 
 template <typename Key>
 std::vector<int> numbered(const std::vector<Key>& keys) {
@@ -116,9 +121,12 @@ std::vector<int> burst_groups(const ScannedDataset& dataset) {
   std::vector<size_t> first_frames = all_samples(dataset);
   if (dataset.thumbnails.empty()) return numbered(first_frames);
   for (const std::vector<size_t>& files : in_file_order(dataset)) {
-    for (size_t i = 1; i < files.size(); ++i) {
-      if (difference(dataset.thumbnails[files[i - 1]], dataset.thumbnails[files[i]]) < next_frame_limit)
-        first_frames[files[i]] = first_frames[files[i - 1]];
+    std::vector<int> steps;
+    for (size_t i = 1; i < files.size(); ++i)
+      steps.push_back(difference(dataset.thumbnails[files[i - 1]], dataset.thumbnails[files[i]]));
+    const int limit = next_frame_limit(steps);
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i] < limit) first_frames[files[i + 1]] = first_frames[files[i]];
     }
   }
   return numbered(first_frames);

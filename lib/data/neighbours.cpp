@@ -8,8 +8,11 @@
 namespace arsl {
 namespace {
 
+using Sketch = ThumbnailTree::Sketch;
+
 constexpr uint32_t leaf_size = 24;
-constexpr size_t deepest = 64;
+constexpr int centring_rounds = 3;
+constexpr size_t deepest = 100;  // no child has much over four fifths of its parent's entries
 
 // Compilers turn this loop into the processor's own instruction for it.
 template <size_t Size>
@@ -19,10 +22,49 @@ int sum_of_differences(const std::array<uint8_t, Size>& first, const std::array<
   return sum;
 }
 
-// Each level of a sketch stands for four, and rounding it down took at most 3 from their sum.
-int bound_from_sketches(int sketch_difference) {
-  return 4 * sketch_difference - 3 * static_cast<int>(sizeof(Thumbnail) / 4);
-}
+// Each level of a sketch stands for four, and rounding it down took at most 3 from their sum. So a measure
+// can bound the distance between thumbnails by their sketches, or by a box around many.
+struct Manhattan {
+  static int between(const Thumbnail& first, const Thumbnail& second) {
+    return sum_of_differences(first, second);
+  }
+
+  static int at_least(const Sketch& query, const Sketch& other) {
+    return bound(sum_of_differences(query, other));
+  }
+
+  // A level's distances to both ends of a range add up to its width, and twice the distance to the range.
+  static int at_least(const Sketch& query, const Sketch& low, const Sketch& high, int width) {
+    return bound((sum_of_differences(query, low) + sum_of_differences(query, high) - width) / 2);
+  }
+
+  static int bound(int sketch_difference) {
+    return 4 * sketch_difference - 3 * static_cast<int>(sizeof(Sketch));
+  }
+};
+
+struct SquaredEuclidean {
+  static int between(const Thumbnail& first, const Thumbnail& second) {
+    int sum = 0;
+    for (size_t i = 0; i < first.size(); ++i) {
+      const auto step = static_cast<int16_t>(first[i] - second[i]);
+      sum += step * step;
+    }
+    return sum;
+  }
+
+  static int at_least(const Sketch& query, const Sketch& other) { return at_least(query, other, other, 0); }
+
+  static int at_least(const Sketch& query, const Sketch& low, const Sketch& high, int /*width*/) {
+    int sum = 0;
+    for (size_t i = 0; i < query.size(); ++i) {
+      const uint8_t outside = std::max(query[i], low[i]) - std::min(query[i], high[i]);
+      const uint8_t step = std::max<uint8_t>(outside, 1) - 1;
+      sum += step * step;
+    }
+    return 4 * sum;
+  }
+};
 
 }  // namespace
 
@@ -41,12 +83,6 @@ ThumbnailTree::Sketch ThumbnailTree::sketch_of(const Thumbnail& thumbnail) {
   return sketch;
 }
 
-// A level's distances to both ends of a range add up to its width, and twice the distance to the range.
-int ThumbnailTree::Node::least_difference(const Sketch& query) const {
-  if (shown == 0) return INT_MAX;
-  return bound_from_sketches((sum_of_differences(query, low) + sum_of_differences(query, high) - width) / 2);
-}
-
 ThumbnailTree::ThumbnailTree(std::span<const Thumbnail> thumbnails, std::span<const size_t> among)
     : thumbnails_(thumbnails), places_(thumbnails.size()) {
   entries_.reserve(among.size());
@@ -56,7 +92,7 @@ ThumbnailTree::ThumbnailTree(std::span<const Thumbnail> thumbnails, std::span<co
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node node = nodes_[i];
     if (node.shown <= leaf_size) continue;
-    const uint32_t middle = halve(node.begin, node.end);
+    const uint32_t middle = divide(node.begin, node.end);
     nodes_[i].children = nodes_.size();
     nodes_.push_back(node_around(node.begin, middle));
     nodes_.push_back(node_around(middle, node.end));
@@ -78,26 +114,42 @@ ThumbnailTree::Node ThumbnailTree::node_around(uint32_t begin, uint32_t end) con
   return node;
 }
 
-// Parts the entries at the median of the level in which they vary most.
-uint32_t ThumbnailTree::halve(uint32_t begin, uint32_t end) {
-  const std::span entries = std::span(entries_).subspan(begin, end - begin);
-  std::array<float, sizeof(Sketch)> sums{};
-  std::array<float, sizeof(Sketch)> spreads{};
+ThumbnailTree::Sketch ThumbnailTree::centre_of(std::span<const Entry> entries) {
+  std::array<size_t, sizeof(Sketch)> sums{};
   for (const Entry& entry : entries) {
-    for (size_t i = 0; i < sums.size(); ++i) {
-      sums[i] += entry.sketch[i];
-      spreads[i] += entry.sketch[i] * entry.sketch[i];
-    }
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += entry.sketch[i];
   }
-  for (size_t i = 0; i < sums.size(); ++i) spreads[i] -= sums[i] * sums[i] / entries.size();
-  const size_t level = std::ranges::max_element(spreads) - spreads.begin();
-  const uint32_t half = entries.size() / 2;
-  std::ranges::nth_element(entries, entries.begin() + half, {},
-                           [&](const Entry& entry) { return entry.sketch[level]; });
-  return begin + half;
+  Sketch centre;
+  for (size_t i = 0; i < sums.size(); ++i) centre[i] = sums[i] / entries.size();
+  return centre;
 }
 
-template <typename Visit>
+// Parts the entries between two centres, as k-means would, so that a burst tends to stay in one box.
+uint32_t ThumbnailTree::divide(uint32_t begin, uint32_t end) {
+  const std::span entries = std::span(entries_).subspan(begin, end - begin);
+  const auto farthest_from = [&](const Sketch& sketch) {
+    return std::ranges::max(entries, {},
+                            [&](const Entry& entry) { return sum_of_differences(sketch, entry.sketch); })
+        .sketch;
+  };
+  Sketch first = farthest_from(entries.front().sketch);
+  Sketch second = farthest_from(first);
+  const auto leaning = [&](const Entry& entry) {
+    return sum_of_differences(first, entry.sketch) - sum_of_differences(second, entry.sketch);
+  };
+  size_t count = 0;
+  for (int round = 0; round < centring_rounds; ++round) {
+    const size_t nearer =
+        std::ranges::partition(entries, [](int lean) { return lean < 0; }, leaning).begin() - entries.begin();
+    count = std::clamp(nearer, entries.size() / 5, entries.size() - entries.size() / 5);
+    if (count != nearer) std::ranges::nth_element(entries, entries.begin() + count, {}, leaning);
+    first = centre_of(entries.first(count));
+    second = centre_of(entries.subspan(count));
+  }
+  return begin + count;
+}
+
+template <typename Measure, typename Visit>
 void ThumbnailTree::search(const Thumbnail& query, int limit, Visit visit) const {
   const Sketch sketch = sketch_of(query);
   std::array<std::pair<int, uint32_t>, deepest> waiting{};  // bounds and nodes, the next one last
@@ -106,15 +158,18 @@ void ThumbnailTree::search(const Thumbnail& query, int limit, Visit visit) const
     if (bound >= limit) continue;
     const Node& node = nodes_[index];
     if (node.children != 0) {
-      for (const uint32_t child : {node.children, node.children + 1})
-        waiting[count++] = {nodes_[child].least_difference(sketch), child};
+      for (const uint32_t child : {node.children, node.children + 1}) {
+        const Node& box = nodes_[child];
+        waiting[count++] = {
+            box.shown == 0 ? INT_MAX : Measure::at_least(sketch, box.low, box.high, box.width), child};
+      }
       if (waiting[count - 1].first > waiting[count - 2].first)
         std::swap(waiting[count - 1], waiting[count - 2]);
       continue;
     }
     for (const Entry& entry : std::span(entries_).subspan(node.begin, node.end - node.begin)) {
-      if (bound_from_sketches(sum_of_differences(sketch, entry.sketch)) >= limit || entry.hidden) continue;
-      const int found = difference(query, thumbnails_[entry.sample]);
+      if (Measure::at_least(sketch, entry.sketch) >= limit || entry.hidden) continue;
+      const int found = Measure::between(query, thumbnails_[entry.sample]);
       if (found < limit) limit = visit(entry.sample, found);
     }
   }
@@ -122,7 +177,7 @@ void ThumbnailTree::search(const Thumbnail& query, int limit, Visit visit) const
 
 std::optional<size_t> ThumbnailTree::any_near_duplicate(const Thumbnail& query) const {
   std::optional<size_t> found;
-  search(query, near_duplicate_limit, [&](size_t sample, int) {
+  search<Manhattan>(query, near_duplicate_limit, [&](size_t sample, int) {
     found = sample;
     return 0;
   });
@@ -131,7 +186,7 @@ std::optional<size_t> ThumbnailTree::any_near_duplicate(const Thumbnail& query) 
 
 std::vector<size_t> ThumbnailTree::near_duplicates(const Thumbnail& query) const {
   std::vector<size_t> found;
-  search(query, near_duplicate_limit, [&](size_t sample, int) {
+  search<Manhattan>(query, near_duplicate_limit, [&](size_t sample, int) {
     found.push_back(sample);
     return near_duplicate_limit;
   });
@@ -140,7 +195,7 @@ std::vector<size_t> ThumbnailTree::near_duplicates(const Thumbnail& query) const
 
 size_t ThumbnailTree::nearest(const Thumbnail& query) const {
   std::pair<int, size_t> best{INT_MAX, 0};
-  search(query, INT_MAX, [&](size_t sample, int found) {
+  search<SquaredEuclidean>(query, INT_MAX, [&](size_t sample, int found) {
     best = std::min(best, {found, sample});
     return best.first + 1;
   });

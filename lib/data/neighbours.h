@@ -17,12 +17,14 @@ constexpr int near_duplicate_limit = 6 * thumbnail_side * thumbnail_side;
 // below. The thumbnails must outlive it. Many threads may search it at once.
 class ThumbnailTree {
  public:
+  using Sketch = std::array<uint8_t, sizeof(Thumbnail) / 4>;
+
   ThumbnailTree(std::span<const Thumbnail> thumbnails, std::span<const size_t> among);
 
   std::optional<size_t> any_near_duplicate(const Thumbnail& query) const;
   std::vector<size_t> near_duplicates(const Thumbnail& query) const;
 
-  // The first of several that are equally near. The tree must not be empty.
+  // By Euclidean distance, and the first of several that are equally near. The tree must not be empty.
   size_t nearest(const Thumbnail& query) const;
 
   // Searches pass over a hidden sample.
@@ -30,8 +32,6 @@ class ThumbnailTree {
   bool is_hidden(size_t sample) const { return entries_[places_[sample]].hidden; }
 
  private:
-  using Sketch = std::array<uint8_t, sizeof(Thumbnail) / 4>;
-
   struct Entry {
     Sketch sketch{};
     uint32_t sample = 0;
@@ -46,16 +46,15 @@ class ThumbnailTree {
     uint32_t end = 0;
     uint32_t shown = 0;
     uint32_t children = 0;  // the first of two; 0 in a leaf
-
-    int least_difference(const Sketch& query) const;
   };
 
   static Sketch sketch_of(const Thumbnail& thumbnail);
   Node node_around(uint32_t begin, uint32_t end) const;
-  uint32_t halve(uint32_t begin, uint32_t end);
+  static Sketch centre_of(std::span<const Entry> entries);
+  uint32_t divide(uint32_t begin, uint32_t end);
 
-  // Calls visit(sample, difference) for those under the limit. It returns the limit from then on.
-  template <typename Visit>
+  // Calls visit(sample, distance) for those under the limit. It returns the limit from then on.
+  template <typename Measure, typename Visit>
   void search(const Thumbnail& query, int limit, Visit visit) const;
 
   std::span<const Thumbnail> thumbnails_;

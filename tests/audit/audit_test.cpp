@@ -97,7 +97,7 @@ TEST(Audit, FindsTheKnownCountsOfArsl2018AndNoLeakInItsDefaultSplit) {
   EXPECT_LE(found["split"]["test"]["nearest_accuracy"], 0.55);
 
   const PartLeakage blocked = audit_split(dataset, {.method = SplitMethod::blocked}).parts.back();
-  EXPECT_NEAR(share(blocked.near_duplicates.size(), blocked.pictures), 0.063, 0.002);
+  EXPECT_NEAR(share(blocked.near_duplicates.size(), blocked.pictures), 0.065, 0.001);
   EXPECT_NEAR(share(blocked.nearest_right, blocked.pictures), 0.349, 0.002);
 }
 

@@ -89,7 +89,7 @@ TEST(ThumbnailTree, FindsWhatComparingEveryPairFinds) {
     for (size_t i = 50; i < among.size(); ++i) {
       const double mean = cv::norm(query, dataset.thumbnails[i], cv::NORM_L1) / query.size();
       if (mean < 6) near.push_back(i);
-      nearest = std::min(nearest, {mean, i});
+      nearest = std::min(nearest, {cv::norm(query, dataset.thumbnails[i], cv::NORM_L2SQR), i});
     }
     ASSERT_THAT(tree.near_duplicates(query), testing::UnorderedElementsAreArray(near));
     ASSERT_EQ(tree.any_near_duplicate(query).has_value(), !near.empty());
@@ -113,6 +113,8 @@ TEST(RecordingGroups, AreSignersOrElseBurstsWithTheirCopies) {
   EXPECT_THAT(recording_groups(dataset), ElementsAre(0, 0, 1, 1, 2, 2));
   dataset.hashes = {1, 2, 3, 4, 5, 1};
   EXPECT_THAT(recording_groups(dataset), ElementsAre(0, 0, 1, 1, 0, 0));
+  dataset.thumbnails[3] = brightened(dataset.thumbnails[2], 11);  // with no repeat, these are photos
+  EXPECT_THAT(burst_groups(dataset), ElementsAre(0, 1, 2, 3, 4, 4));
   EXPECT_THAT(recording_groups(dataset_of({2, 1})), ElementsAre(0, 1, 2));
   EXPECT_THAT(recording_groups(signed_by(1)), Each(0));
 }
