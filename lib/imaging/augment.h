@@ -1,6 +1,7 @@
 // Seeded changes to training pictures.
 #pragma once
 
+#include <functional>
 #include <opencv2/core/mat.hpp>
 
 #include "core/random.h"
@@ -13,16 +14,22 @@ struct AugmentOptions {
   double rotation = 0;    // degrees
   double zoom = 0;        // share of the size
   double shear = 0;       // degrees
+  double stretch = 0;     // share by which width and height grow apart
   double brightness = 0;  // share of the level
   double contrast = 0;    // share of the spread
   double gamma = 0;       // natural logarithm of the exponent
+  double colour = 0;      // share of the saturation, and a quarter of that of each channel's level
+  double blur = 0;        // deviation, as a share of the side
   double mirror = 0;      // the chance of a left-right flip
+  double background = 0;  // the chance of a drawn background behind the hand
 
   bool operator==(const AugmentOptions&) const = default;
   bool any() const { return *this != AugmentOptions{}; }
 };
 
-// Changes the picture's own pixels, keeping its size and memory.
-void augment(cv::Mat& picture, const AugmentOptions& options, Random random);
+// Changes the picture's own pixels, keeping its size and memory. `hand` gives the mask of the
+// hand, or an empty one if there is none; it is called only when the background is to be replaced.
+void augment(cv::Mat& picture, const AugmentOptions& options, Random random,
+             const std::function<cv::Mat()>& hand = {});
 
 }  // namespace arsl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/random.h"
 #include "engine/engine.h"
@@ -27,6 +28,8 @@ struct UpdateRule {
 struct Batch {
   std::vector<Tensor> inputs;  // for each input of the graph, a row a sample
   std::vector<int> labels;
+  // A teacher's probabilities, which then make up half of each target. Only LibTorch's step reads them.
+  std::optional<Tensor> taught;
 };
 
 struct Step {

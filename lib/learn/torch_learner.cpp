@@ -73,7 +73,7 @@ class TorchLearner : public Learner {
   }
 
   void step(const Batch& batch, const Step& step) override {
-    objective_of(network_.forward(to_maps(network_, batch.inputs), &step.random), batch.labels).backward();
+    objective_of(network_.forward(to_maps(network_, batch.inputs), &step.random), batch).backward();
     const c10::NoGradGuard no_gradients;
     for (Group& group : groups_) {
       if (!group.values.empty()) update(group, step);
@@ -103,7 +103,8 @@ class TorchLearner : public Learner {
   }
 
   // The sums stay on the device, so that a step does not wait to read them.
-  at::Tensor objective_of(const std::vector<at::Tensor>& outputs, const std::vector<int>& labels) {
+  at::Tensor objective_of(const std::vector<at::Tensor>& outputs, const Batch& batch) {
+    const std::vector<int>& labels = batch.labels;
     const at::Tensor logits = outputs[head_output::logits].flatten(1);
     Tensor targets(logits.sizes().vec(), objective_.label_smoothing / static_cast<float>(logits.size(1)));
     Tensor weights({logits.size(0)});
@@ -111,11 +112,13 @@ class TorchLearner : public Learner {
       targets.row(row)[labels[row]] += 1 - objective_.label_smoothing;
       weights.values[row] = objective_.class_weights[labels[row]];
     }
-    const at::Tensor wanted = to_torch(targets, network_.device());
+    const at::Tensor truth = to_torch(targets, network_.device());
+    const at::Tensor wanted =
+        batch.taught ? truth.lerp(to_torch(*batch.taught, network_.device()), 0.5) : truth;
     const at::Tensor losses =
         sample_losses(objective_.loss, logits, wanted) * to_torch(weights, network_.device());
     samples_ += static_cast<double>(labels.size());
-    sums_[0].add_(logits.argmax(1).eq(wanted.argmax(1)).sum());
+    sums_[0].add_(logits.argmax(1).eq(truth.argmax(1)).sum());
     sums_[1].add_(losses.detach().sum());
     if (outputs.size() <= head_output::reconstruction) return losses.mean();
 

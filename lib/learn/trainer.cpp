@@ -26,11 +26,12 @@ class Trainer {
       : learner_(learner),
         training_(training),
         options_(options),
-        steps_per_epoch_(batch_count(std::ssize(training.samples), options.batch_size)) {}
+        epoch_size_(samples_per_epoch(options, training.samples.size())),
+        steps_per_epoch_(batch_count(static_cast<int64_t>(epoch_size_), options.batch_size)) {}
 
   Trained run() {
     if (fs::exists(training_.checkpoint)) resume();
-    advance(epochs_done() * training_.samples.size());
+    advance(epochs_done() * epoch_size_);
     const double earlier_seconds = result_.seconds;
     const Stopwatch clock;
     for (double saved_at = 0; !finished();) {
@@ -43,7 +44,7 @@ class Trainer {
         saved_at = clock.seconds();
       }
     }
-    advance((options_.epochs - epochs_done()) * training_.samples.size());
+    advance((options_.epochs - epochs_done()) * epoch_size_);
     return std::move(result_);
   }
 
@@ -59,15 +60,40 @@ class Trainer {
     if (training_.progress != nullptr) training_.progress->advance(samples);
   }
 
+  // Epochs are successive stretches of one shuffled pass after another, so that short ones still see every
+  // sample.
+  std::vector<size_t> next_in_turn(int epoch) const {
+    const size_t count = training_.samples.size();
+    std::vector<size_t> order;
+    for (size_t position = epoch * epoch_size_; order.size() < epoch_size_;) {
+      std::vector<size_t> pass = training_.samples;
+      training_.random.derive("order").derive(position / count).shuffle(pass);
+      do {
+        order.push_back(pass[position++ % count]);
+      } while (position % count != 0 && order.size() < epoch_size_);
+    }
+    return order;
+  }
+
+  std::vector<size_t> drawn(int epoch) const {
+    std::vector<double> ends(training_.chances.size());
+    std::partial_sum(training_.chances.begin(), training_.chances.end(), ends.begin());
+    Random random = training_.random.derive("order").derive(epoch);
+    std::vector<size_t> order(epoch_size_);
+    for (size_t& sample : order)
+      sample =
+          training_.samples[std::ranges::lower_bound(ends, random.uniform(0, ends.back())) - ends.begin()];
+    return order;
+  }
+
   void train_epoch(int epoch) {
-    std::vector<size_t> order = training_.samples;
-    training_.random.derive("order").derive(epoch).shuffle(order);
+    const std::vector<size_t> order = training_.chances.empty() ? next_in_turn(epoch) : drawn(epoch);
     const Random steps = training_.random.derive("step");
     for (int64_t i = 0; i < steps_per_epoch_; ++i) {
       const size_t size = i + 1 < steps_per_epoch_ ? options_.batch_size : std::dynamic_extent;
       const auto samples = std::span(order).subspan(i * options_.batch_size, size);
       const int64_t step = epoch * steps_per_epoch_ + i;
-      training_.load_batch(samples, epoch, batch_);
+      training_.load_batch(samples, step, batch_);
       learner_.step(batch_, {step + 1, learning_rate(options_, step, steps_per_epoch_), steps.derive(step)});
       if (options_.averaging > 0) average(step + 1);
       advance(samples.size());
@@ -127,6 +153,7 @@ class Trainer {
   Learner& learner_;
   const Training& training_;
   const TrainOptions& options_;
+  size_t epoch_size_;
   int64_t steps_per_epoch_;
   Batch batch_;
   Tensors average_;
@@ -134,6 +161,10 @@ class Trainer {
 };
 
 }  // namespace
+
+size_t samples_per_epoch(const TrainOptions& options, size_t samples) {
+  return options.epoch_size > 0 ? std::min<size_t>(options.epoch_size, samples) : samples;
+}
 
 double learning_rate(const TrainOptions& options, int64_t step, int64_t steps_per_epoch) {
   const auto now = static_cast<double>(step);

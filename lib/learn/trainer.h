@@ -11,6 +11,7 @@ inline Names names_of(Schedule /*unused*/) { return {"constant", "cosine"}; }
 
 struct TrainOptions {
   int epochs = 200;
+  int epoch_size = 0;  // the most samples in an epoch; 0 takes them all
   int batch_size = 64;
   double lr = 0.001;
   Schedule schedule = Schedule::constant;
@@ -21,13 +22,14 @@ struct TrainOptions {
 
 struct Training {
   std::vector<size_t> samples;
-  std::function<void(std::span<const size_t> samples, int epoch, Batch& batch)> load_batch;
+  std::vector<double> chances;  // if given, samples are drawn in these proportions rather than in turn
+  std::function<void(std::span<const size_t> samples, int64_t step, Batch& batch)> load_batch;
   // Must give val_accuracy and val_loss.
   std::function<Figures(const Tensors& weights)> validate;
   Random random{0};
   fs::path checkpoint;             // where to keep the state between epochs; empty keeps none
   double checkpoint_seconds = 20;  // the least work that is worth a checkpoint
-  Progress* progress = nullptr;    // advances by epochs × samples in all
+  Progress* progress = nullptr;    // advances by epochs × samples_per_epoch in all
 };
 
 struct Trained {
@@ -44,6 +46,8 @@ class Diverged : public std::runtime_error {
 
 // Resumes from the checkpoint if there is one. Throws Diverged if a loss stops being finite.
 Trained train(Learner& learner, const Training& training, const TrainOptions& options);
+
+size_t samples_per_epoch(const TrainOptions& options, size_t samples);
 
 // The rate for a step, counted from 0.
 double learning_rate(const TrainOptions& options, int64_t step, int64_t steps_per_epoch);

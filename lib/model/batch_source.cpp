@@ -1,5 +1,6 @@
 #include "model/batch_source.h"
 
+#include <mutex>
 #include <unordered_map>
 
 #include "core/parallel.h"
@@ -37,10 +38,33 @@ void normalise(const Pictures& pictures, int size, const Normalisation& normalis
   });
 }
 
+// Finding a hand costs as much as training on it, so masks are kept, up to a limit.
+class HandMasks {
+ public:
+  explicit HandMasks(PrepareOptions options) : options_(std::move(options)) { options_.steps.clear(); }
+
+  cv::Mat of(size_t sample, const cv::Mat& picture) {
+    std::unique_lock lock(mutex_);
+    if (const auto found = masks_.find(sample); found != masks_.end()) return found->second;
+    lock.unlock();
+    const Prepared prepared = prepare(picture, options_, /*with_mask=*/true);
+    cv::Mat mask = prepared.hand_missed ? cv::Mat() : prepared.mask;
+    lock.lock();
+    if (masks_.size() * picture.total() < most_bytes) masks_.emplace(sample, mask);
+    return mask;
+  }
+
+ private:
+  static constexpr size_t most_bytes = 1 << 30;
+  PrepareOptions options_;
+  std::mutex mutex_;
+  std::unordered_map<size_t, cv::Mat> masks_;
+};
+
 }  // namespace
 
 BatchSource feature_rows(const Tensor& features) {
-  return [&features](std::span<const size_t> samples, int /*epoch*/, std::vector<Tensor>& inputs) {
+  return [&features](std::span<const size_t> samples, int64_t /*step*/, std::vector<Tensor>& inputs) {
     inputs.resize(1);
     gather_rows(features, samples, inputs.front());
   };
@@ -50,15 +74,17 @@ BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
                            const PreparedPictures& pictures, const AugmentOptions& augmentation,
                            const Random& random) {
   const int size = extraction.prepare.size;
+  const auto masks = std::make_shared<HandMasks>(extraction.prepare);
   std::shared_ptr<Engine> engine;
   if (frozen.graph.nodes.size() > 1) engine = make_engine(frozen, size, extraction.engine);
-  return [=, &pictures, normalisation = frozen.graph.normalisation](std::span<const size_t> samples,
-                                                                    int epoch, std::vector<Tensor>& inputs) {
+  return [=, &pictures, normalisation = frozen.graph.normalisation](
+             std::span<const size_t> samples, int64_t step, std::vector<Tensor>& inputs) {
     const Pictures augmented{samples.size(), [&](size_t i, std::span<uint8_t> rgb) {
                                pictures.read(samples[i], rgb);
                                cv::Mat view(size, size, CV_8UC3, rgb.data());
-                               if (augmentation.any())
-                                 augment(view, augmentation, random.derive(epoch).derive(samples[i]));
+                               if (!augmentation.any()) return;
+                               augment(view, augmentation, random.derive(step).derive(samples[i]),
+                                       [&] { return masks->of(samples[i], view); });
                              }};
     if (engine) {
       inputs = engine->run(augmented, nullptr);
@@ -74,7 +100,7 @@ BatchSource remembered(const BatchSource& source, std::span<const size_t> sample
   const auto tables = std::make_shared<const std::vector<Tensor>>(infer(unchanged, source, samples));
   std::unordered_map<size_t, size_t> row_of;
   for (const size_t sample : samples) row_of.emplace(sample, row_of.size());
-  return [tables, row_of](std::span<const size_t> wanted, int /*epoch*/, std::vector<Tensor>& inputs) {
+  return [tables, row_of](std::span<const size_t> wanted, int64_t /*step*/, std::vector<Tensor>& inputs) {
     std::vector<size_t> rows;
     for (const size_t sample : wanted) rows.push_back(row_of.at(sample));
     inputs.resize(tables->size());

@@ -9,12 +9,12 @@ namespace arsl {
 
 // Fills one tensor for each input, with a row for each sample.
 using BatchSource =
-    std::function<void(std::span<const size_t> samples, int epoch, std::vector<Tensor>& inputs)>;
+    std::function<void(std::span<const size_t> samples, int64_t step, std::vector<Tensor>& inputs)>;
 
 // Rows of features, which must outlive the source.
 BatchSource feature_rows(const Tensor& features);
 
-// Pictures, augmented afresh in each epoch, then passed through the frozen part of a network.
+// Pictures, augmented afresh at each step, then passed through the frozen part of a network.
 BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
                            const PreparedPictures& pictures, const AugmentOptions& augmentation,
                            const Random& random);

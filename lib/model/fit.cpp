@@ -1,5 +1,7 @@
 #include "model/fit.h"
 
+#include "data/leakage.h"
+#include "engine/mirroring.h"
 #include "graph/parameters.h"
 #include "graph/shapes.h"
 #include "graph/surgery.h"
@@ -29,18 +31,56 @@ Objective objective_for(const FitTask& task, const FitOptions& options) {
               : std::vector<float>(classes, 1)};
 }
 
+BatchSource augmented_outputs(const Network& frozen, const FitTask& task, const FitOptions& options) {
+  return frozen_outputs(frozen, task.extraction, *task.examples.pictures, options.augment,
+                        Random(options.seed).derive("augment"));
+}
+
 Network new_head(const FitTask& task, const FitOptions& options, int features) {
   const Graph graph = head_graph(options.head, features, static_cast<int>(task.dataset.classes.size()));
   return {graph, random_weights(graph, Random(options.seed).derive("head"))};
+}
+
+// The teacher's members see the very pictures that the student does, since augmentation is seeded.
+std::vector<BatchSource> teachers_of(const FitTask& task, const FitOptions& options) {
+  std::vector<BatchSource> teachers;
+  if (task.teacher == nullptr) return teachers;
+  for (const Classifier& member : task.teacher->members)
+    teachers.push_back(augmented_outputs(assemble(member), task, options));
+  return teachers;
+}
+
+Tensor teaching(const std::vector<BatchSource>& teachers, std::span<const size_t> samples, int64_t step) {
+  std::vector<Tensor> probabilities;
+  std::vector<Tensor> logits;
+  for (const BatchSource& teacher : teachers) {
+    teacher(samples, step, logits);
+    probabilities.push_back(softmax(logits.front()));
+  }
+  return vote(probabilities, Vote::soft).probabilities;
+}
+
+// A recording of n pictures counts as much as √n single ones.
+std::vector<double> burst_chances(const FitTask& task) {
+  const std::vector<int> groups = recording_groups(task.dataset);
+  const std::vector<size_t> samples = samples_in(task.split, Part::train);
+  std::map<int, double> sizes;
+  for (const size_t sample : samples) ++sizes[groups[sample]];
+  std::vector<double> chances;
+  chances.reserve(samples.size());
+  for (const size_t sample : samples) chances.push_back(1 / std::sqrt(sizes[groups[sample]]));
+  return chances;
 }
 
 Trained run_training(const FitTask& task, const FitOptions& options, Learner& learner,
                      const BatchSource& source, const Outputs& outputs) {
   const Objective objective = objective_for(task, options);
   const std::vector<size_t> validation = samples_in(task.split, Part::validation);
-  const auto load_batch = [&](std::span<const size_t> samples, int epoch, Batch& batch) {
-    source(samples, epoch, batch.inputs);
+  const std::vector<BatchSource> teachers = teachers_of(task, options);
+  const auto load_batch = [&](std::span<const size_t> samples, int64_t step, Batch& batch) {
+    source(samples, step, batch.inputs);
     batch.labels = labels_of(task.dataset, samples);
+    if (!teachers.empty()) batch.taught = teaching(teachers, samples, step);
   };
   const auto validate = [&](const Tensors& weights) {
     Tally tally;
@@ -49,6 +89,7 @@ Trained run_training(const FitTask& task, const FitOptions& options, Learner& le
   };
   return train(learner,
                {.samples = samples_in(task.split, Part::train),
+                .chances = options.sample_by_burst ? burst_chances(task) : std::vector<double>(),
                 .load_batch = load_batch,
                 .validate = validate,
                 .random = Random(options.seed).derive("train"),
@@ -74,8 +115,8 @@ Fitted finish(const FitTask& task, const Graph& whole, Trained trained) {
 
 BatchSource standardised(const BatchSource& source, const std::optional<Standardiser>& standardiser) {
   if (!standardiser) return source;
-  return [=](std::span<const size_t> samples, int epoch, std::vector<Tensor>& inputs) {
-    source(samples, epoch, inputs);
+  return [=](std::span<const size_t> samples, int64_t step, std::vector<Tensor>& inputs) {
+    source(samples, step, inputs);
     standardiser->apply(inputs.front());
   };
 }
@@ -97,11 +138,9 @@ Fitted fit_head(const FitTask& task, const FitOptions& options) {
   const auto learner = on_cpu
                            ? make_dense_learner(head, objective_for(task, options), options.update)
                            : make_torch_learner(head, objective_for(task, options), options.update, engine);
-  const BatchSource source =
-      options.augment.any()
-          ? frozen_outputs(task.extraction.network(), task.extraction, *task.examples.pictures,
-                           options.augment, Random(options.seed).derive("augment"))
-          : feature_rows(features);
+  const BatchSource source = options.augment.any()
+                                 ? augmented_outputs(task.extraction.network(), task, options)
+                                 : feature_rows(features);
   Trained trained =
       run_training(task, options, *learner, standardised(source, standardiser),
                    [&](const Tensors& weights, auto samples) { return outputs(weights, features, samples); });
@@ -138,17 +177,18 @@ Fitted fine_tune(const FitTask& task, const FitOptions& options) {
   whole.weights.merge(head.weights);
   const Cut halves = cut(whole.graph, start_of_stage(whole.graph, options.finetune_from));
 
-  const auto whole_outputs = [whole, extraction](Tensors weights, const Examples& examples,
+  const auto whole_outputs = [whole, extraction](bool mirrored, Tensors weights, const Examples& examples,
                                                  std::span<const size_t> samples) {
     weights.insert(whole.weights.begin(), whole.weights.end());
-    return make_engine({whole.graph, std::move(weights)}, extraction.prepare.size, extraction.engine)
-        ->run(select(*examples.pictures, samples), nullptr);
+    const int size = extraction.prepare.size;
+    auto engine = make_engine({whole.graph, std::move(weights)}, size, extraction.engine);
+    if (mirrored) engine = with_mirroring(std::move(engine), size);
+    return engine->run(select(*examples.pictures, samples), nullptr);
   };
   Outputs outputs = [&](const Tensors& weights, auto samples) {
-    return whole_outputs(weights, task.examples, samples);
+    return whole_outputs(false, weights, task.examples, samples);
   };
-  BatchSource source = frozen_outputs({halves.front, whole.weights}, extraction, *task.examples.pictures,
-                                      options.augment, Random(options.seed).derive("augment"));
+  BatchSource source = augmented_outputs({halves.front, whole.weights}, task, options);
 
   std::vector<size_t> used = samples_in(task.split, Part::train);
   std::ranges::copy(samples_in(task.split, Part::validation), std::back_inserter(used));
@@ -163,7 +203,7 @@ Fitted fine_tune(const FitTask& task, const FitOptions& options) {
   const Trained trained = run_training(task, options, *learner, source, outputs);
 
   Fitted fitted = finish(task, whole.graph, trained);
-  fitted.outputs = std::bind_front(whole_outputs, trained.weights);
+  fitted.outputs = std::bind_front(whole_outputs, options.mirror_at_test, trained.weights);
   return fitted;
 }
 

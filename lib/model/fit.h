@@ -18,6 +18,8 @@ struct FitOptions {
   double reconstruction_weight = 1;
   std::string finetune_from;  // the first stage that learns; empty keeps the backbone frozen
   AugmentOptions augment;
+  bool sample_by_burst = false;
+  bool mirror_at_test = false;  // when fine-tuning
   uint64_t seed = 0;
 
   bool fine_tunes() const { return !finetune_from.empty(); }
@@ -31,12 +33,13 @@ struct Examples {
 };
 
 struct FitTask {
-  const Dataset& dataset;
+  const ScannedDataset& dataset;
   const Split& split;
   const Extraction& extraction;
   Examples examples;
   fs::path checkpoint;
   Progress* progress = nullptr;
+  const Model* teacher = nullptr;  // when fine-tuning; its members must prepare pictures as this run does
 };
 
 struct Fitted {

@@ -137,6 +137,9 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("finetune.from", fit.finetune_from,
           "The first stage that learns, such as stem; empty keeps the backbone frozen"),
 
+      key("finetune.mirror_at_test", fit.mirror_at_test,
+          "Predict from each picture and its mirror image together"),
+
       key("head.type", fit.head.type, "dnn or autoencoder"),
       key("head.hidden", fit.head.hidden, "The widths of the hidden layers, or of the encoder's", {1, 65536}),
       key("head.dropout", fit.head.dropout, "The dropout rate before the classifying layer", {0, 0.99}),
@@ -145,6 +148,10 @@ std::vector<Key> keys_of(RunConfig& config) {
           "Scale each feature by the training pictures' mean and deviation"),
 
       key("train.epochs", fit.train.epochs, "Passes over the training pictures", {1, million}),
+      key("train.epoch_size", fit.train.epoch_size,
+          "The most pictures in an epoch, which bounds the time on any dataset; 0 is all", {0, 1e9}),
+      key("train.sample_by_burst", fit.sample_by_burst,
+          "Draw pictures so that a burst or signer with n of them counts as √n"),
       key("train.batch_size", fit.train.batch_size, "Pictures in a step", {1, million}),
       key("train.optimizer", fit.update.optimizer, "adam, adamw or sgd"),
       key("train.lr", fit.train.lr, "The learning rate", {0, million}),
@@ -170,9 +177,16 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("augment.rotation", augment.rotation, "Largest turn, in degrees", {0, 180}),
       key("augment.zoom", augment.zoom, "Largest change of size, as a share", {0, 0.9}),
       key("augment.shear", augment.shear, "Largest shear, in degrees", {0, 45}),
+      key("augment.stretch", augment.stretch, "Largest widening or narrowing, as a share", {0, 0.5}),
       key("augment.brightness", augment.brightness, "Largest change of level, as a share", {0, 1}),
       key("augment.contrast", augment.contrast, "Largest change of spread, as a share", {0, 1}),
       key("augment.gamma", augment.gamma, "Largest natural logarithm of the exponent", {0, 2}),
+      key("augment.colour", augment.colour,
+          "Largest change of saturation, as a share; also tints by a quarter of it", {0, 1}),
+      key("augment.blur", augment.blur, "Largest deviation of a Gaussian blur, as a share of the side",
+          {0, 0.1}),
+      key("augment.background", augment.background, "The chance of a drawn background behind the hand's mask",
+          {0, 1}),
       key("augment.mirror", augment.mirror, "The chance of a left-right flip", {0, 1}),
 
       key("device", config.engine.device, "auto, cpu, cuda or cuda:N"),
@@ -232,6 +246,7 @@ void check(const RunConfig& config, const std::function<std::string(const std::s
   blame("device", [&] { resolve(config.engine); });
   require(fit.head.type != HeadType::autoencoder || !fit.head.hidden.empty(), "head.hidden",
           "an autoencoder needs at least one layer");
+  require(fit.fine_tunes() || !fit.mirror_at_test, "finetune.mirror_at_test", "it needs finetune.from");
   require(!fit.fine_tunes() || !fit.head.standardise, "head.standardise", "it needs a frozen backbone");
   require(!fit.fine_tunes() || config.engine.precision != Precision::int8, "precision",
           "int8 needs a frozen backbone");

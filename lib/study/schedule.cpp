@@ -41,7 +41,8 @@ void attempt(Job& job, const std::function<void()>& work) {
 }
 
 size_t samples_to_train(const Job& job) {
-  return std::ranges::count(job.split->parts, Part::train) * job.config.fit.train.epochs;
+  const TrainOptions& train = job.config.fit.train;
+  return samples_per_epoch(train, std::ranges::count(job.split->parts, Part::train)) * train.epochs;
 }
 
 bool needs_one_core(const Job& job) {

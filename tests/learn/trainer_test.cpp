@@ -12,7 +12,7 @@ class TrainerTest : public testing::Test {
  protected:
   TrainerTest() {
     training.samples = Random(0).permutation(41);
-    training.load_batch = [this](std::span<const size_t> samples, int /*epoch*/, Batch& batch) {
+    training.load_batch = [this](std::span<const size_t> samples, int64_t /*step*/, Batch& batch) {
       batch = {{Tensor({std::ssize(samples), features})}};
       for (const size_t sample : samples) {
         std::ranges::copy(data.inputs[0].row(sample), batch.inputs[0].row(batch.labels.size()).begin());

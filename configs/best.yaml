@@ -1,0 +1,29 @@
+# The recipe for the highest accuracy on new recordings. Give it any dataset with dataset=NAME-OR-PATH.
+title: The best recipe
+dataset: arsl2018
+prepare: {size: 64}
+backbone: resnet18
+finetune: {from: stem, mirror_at_test: true}
+head: {type: dnn, hidden: [], dropout: 0}
+train:
+  epochs: 20
+  epoch_size: 10000
+  batch_size: 64
+  optimizer: adamw
+  lr: 0.002
+  weight_decay: 0.05
+  schedule: cosine
+  warmup: 1
+  label_smoothing: 0.1
+augment:
+  shift: 0.1
+  rotation: 20
+  zoom: 0.2
+  shear: 10
+  stretch: 0.1
+  brightness: 0.3
+  contrast: 0.3
+  gamma: 0.4
+  colour: 0.6
+  blur: 0.015
+  mirror: 0.5
