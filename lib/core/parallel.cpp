@@ -6,22 +6,11 @@
 #include <exception>
 
 namespace arsl {
-namespace {
 
-std::atomic<int> chosen_threads{0};
+// OpenMP holds the count, so that the LibTorch module's copy of this file agrees.
+void set_thread_count(int count) { omp_set_num_threads(count > 0 ? count : omp_get_num_procs()); }
 
-}  // namespace
-
-void set_thread_count(int count) {
-  chosen_threads = count;
-  omp_set_num_threads(thread_count());
-}
-
-int thread_count() {
-  static const int available = omp_get_max_threads();
-  if (omp_in_parallel() != 0) return 1;
-  return chosen_threads > 0 ? chosen_threads.load() : available;
-}
+int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 
 void parallel_for(size_t count, const std::function<void(size_t, int)>& body) {
   const int threads = thread_count();

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "engine/cpu/cpu_engine.h"
-#include "engine/torch/torch_engine.h"
+#include "engine/libtorch.h"
 
 namespace arsl {
 namespace {

@@ -1,1 +1,1 @@
-arsl_library(learn torch hwy::hwy OpenMP::OpenMP_CXX PUBLIC arsl_engine)
+arsl_library(learn hwy::hwy OpenMP::OpenMP_CXX PUBLIC arsl_engine)

@@ -259,15 +259,18 @@ YAML::Node load_yaml(const std::string& text, const std::string& source) {
   }
 }
 
-// A value is YAML only if it is a list or a map, so that a path may hold any character.
+// A value is YAML only if it is a list, a map or in quotation marks, so that a path may hold any character.
 YAML::Node parse_override(const std::string& argument, const std::string& source) {
   const size_t equals = argument.find('=');
   if (equals == std::string::npos || equals == 0)
     reject("'{}' is not an override of the form KEY=VALUE", argument);
   const std::string value = argument.substr(equals + 1);
-  const bool is_collection = (value.starts_with('[') && value.ends_with(']')) || value.starts_with('{');
+  const auto between = [&](char open, char close) {
+    return value.starts_with(open) && value.ends_with(close);
+  };
+  const bool is_yaml = between('[', ']') || between('{', '}') || between('"', '"');
   YAML::Node document;
-  document[argument.substr(0, equals)] = is_collection   ? load_yaml(value, source)
+  document[argument.substr(0, equals)] = is_yaml         ? load_yaml(value, source)
                                          : value.empty() ? YAML::Node(YAML::NodeType::Null)
                                                          : YAML::Node(value);
   return document;

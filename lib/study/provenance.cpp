@@ -8,7 +8,7 @@
 
 #include "commit.h"
 #include "core/text.h"
-#include "engine/torch/torch_engine.h"
+#include "engine/libtorch.h"
 
 namespace arsl {
 namespace {

@@ -8,10 +8,10 @@
 #include <c10/core/GradMode.h>
 #include <malloc.h>
 
-#include "engine/torch/torch_network.h"
 #include "graph/parameters.h"
 #include "learn/head.h"
 #include "learn/learner.h"
+#include "libtorch/torch_network.h"
 
 namespace arsl {
 namespace {
@@ -162,14 +162,12 @@ class TorchLearner : public Learner {
   double samples_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<Learner> make_torch_learner(const Network& network, const Objective& objective,
-                                            const UpdateRule& rule, const EngineOptions& options) {
+std::unique_ptr<Learner> make_learner(const Network& network, const Objective& objective,
+                                      const UpdateRule& rule, const EngineOptions& options) {
   return std::make_unique<TorchLearner>(network, objective, rule, options);
 }
 
-Inference torch_inference(const Network& network, const EngineOptions& options) {
+Inference make_inference(const Network& network, const EngineOptions& options) {
   return [ready = TorchNetwork(network, options)](const std::vector<Tensor>& inputs) {
     const c10::NoGradGuard no_gradients;
     std::vector<Tensor> outputs;
@@ -178,5 +176,9 @@ Inference torch_inference(const Network& network, const EngineOptions& options) 
     return outputs;
   };
 }
+
+}  // namespace
+
+extern "C" const TorchLearnerFunctions arsl_torch_learner{make_learner, make_inference};
 
 }  // namespace arsl

@@ -1,4 +1,4 @@
-#include "engine/torch/torch_network.h"
+#include "libtorch/torch_network.h"
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
@@ -16,11 +16,11 @@
 #include <ATen/ops/silu.h>
 
 #include "core/parallel.h"
-#include "engine/torch/cpu_convolution.h"
 #include "graph/dropout.h"
 #include "graph/parameters.h"
 #include "graph/shapes.h"
 #include "graph/surgery.h"
+#include "libtorch/cpu_convolution.h"
 
 namespace arsl {
 namespace {

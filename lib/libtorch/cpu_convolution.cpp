@@ -1,4 +1,4 @@
-#include "engine/torch/cpu_convolution.h"
+#include "libtorch/cpu_convolution.h"
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/empty_like.h>
@@ -6,7 +6,7 @@
 #include <torch/csrc/autograd/functions/utils.h>
 #include <torch/csrc/autograd/saved_variable.h>
 
-#include "engine/training/convolution.h"
+#include "convolution/convolution.h"
 
 namespace arsl {
 namespace {

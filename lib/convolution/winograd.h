@@ -1,7 +1,7 @@
 // 3×3 convolutions of stride 1 with up to four times fewer multiplications, in both passes.
 #pragma once
 
-#include "engine/training/convolution.h"
+#include "convolution/convolution.h"
 
 namespace arsl::training {
 

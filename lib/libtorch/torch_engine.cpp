@@ -1,13 +1,12 @@
-#include "engine/torch/torch_engine.h"
-
+// Inference through LibTorch, on a GPU or a CPU.
 #include <ATen/ops/empty.h>
 #include <c10/core/GradMode.h>
 #include <torch/cuda.h>
-#include <torch/version.h>
 
 #include "core/parallel.h"
-#include "engine/torch/torch_network.h"
+#include "engine/libtorch.h"
 #include "graph/shapes.h"
+#include "libtorch/torch_network.h"
 
 namespace arsl {
 namespace {
@@ -77,14 +76,14 @@ class TorchEngine : public Engine {
   std::vector<Shape> output_shapes_;
 };
 
-}  // namespace
+int count_devices() { return torch::cuda::device_count(); }
 
-int cuda_device_count() { return torch::cuda::device_count(); }
-
-std::string libtorch_version() { return TORCH_VERSION; }
-
-std::unique_ptr<Engine> make_torch_engine(const Network& network, int size, const EngineOptions& options) {
+std::unique_ptr<Engine> make(const Network& network, int size, const EngineOptions& options) {
   return std::make_unique<TorchEngine>(network, size, options);
 }
+
+}  // namespace
+
+extern "C" const TorchEngineFunctions arsl_torch_engine{count_devices, make};
 
 }  // namespace arsl

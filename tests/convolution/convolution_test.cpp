@@ -1,6 +1,6 @@
+#include "convolution/convolution.h"
+#include "convolution/winograd.h"
 #include "core/random.h"
-#include "engine/training/convolution.h"
-#include "engine/training/winograd.h"
 #include "support/support.h"
 
 namespace arsl::training {

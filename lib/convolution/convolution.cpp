@@ -1,9 +1,9 @@
-#include "engine/training/convolution.h"
+#include "convolution/convolution.h"
 
+#include "convolution/kernels.h"
+#include "convolution/products.h"
+#include "convolution/winograd.h"
 #include "core/parallel.h"
-#include "engine/training/kernels.h"
-#include "engine/training/products.h"
-#include "engine/training/winograd.h"
 
 namespace arsl::training {
 namespace {

@@ -1,7 +1,7 @@
 // The vector loops of the training convolutions, with the width chosen at run time.
 #pragma once
 
-#include "engine/training/convolution.h"
+#include "convolution/convolution.h"
 
 namespace arsl::training {
 

@@ -1,8 +1,8 @@
-#include "engine/training/winograd.h"
+#include "convolution/winograd.h"
 
+#include "convolution/kernels.h"
+#include "convolution/products.h"
 #include "core/parallel.h"
-#include "engine/training/kernels.h"
-#include "engine/training/products.h"
 
 namespace arsl::training {
 namespace {

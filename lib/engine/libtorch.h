@@ -1,0 +1,24 @@
+// The way into LibTorch. Starting it takes several times as long as predicting a picture does, so all code
+// that uses it is in a module, lib/libtorch, which is loaded when first needed.
+#pragma once
+
+#include "engine/engine.h"
+
+namespace arsl {
+
+// The address of something that the module exports.
+const void* find_in_libtorch_module(const char* name);
+
+struct TorchEngineFunctions {
+  int (*cuda_device_count)();
+  std::unique_ptr<Engine> (*make_engine)(const Network& network, int size, const EngineOptions& options);
+};
+
+int cuda_device_count();
+
+std::string libtorch_version();
+
+// The options must be resolved.
+std::unique_ptr<Engine> make_torch_engine(const Network& network, int size, const EngineOptions& options);
+
+}  // namespace arsl
