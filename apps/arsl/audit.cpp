@@ -1,8 +1,8 @@
 #include "audit/findings.h"
 #include "commands.h"
 #include "options.h"
+#include "runs/study_record.h"
 #include "studies.h"
-#include "study/run_folders.h"
 
 namespace arsl {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "options.h"
 #include "runs/run_files.h"
-#include "study/run_folders.h"
+#include "runs/study_record.h"
 
 namespace arsl {
 namespace {

@@ -3,7 +3,7 @@
 #include "commands.h"
 #include "core/text.h"
 #include "options.h"
-#include "study/run_folders.h"
+#include "runs/study_record.h"
 
 namespace arsl {
 namespace {

@@ -203,6 +203,7 @@ Fitted fine_tune(const FitTask& task, const FitOptions& options) {
   const Trained trained = run_training(task, options, *learner, source, outputs);
 
   Fitted fitted = finish(task, whole.graph, trained);
+  fitted.classifier.mirrored = options.mirror_at_test;
   fitted.outputs = std::bind_front(whole_outputs, options.mirror_at_test, trained.weights);
   return fitted;
 }

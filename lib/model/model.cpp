@@ -44,7 +44,7 @@ Model parse_model(const SafetensorsReader& file) {
     model.members.push_back({member.at("prepare"), member.at("graph"),
                              file.floats_under(prefix_of(model.members.size())), member.at("frozen"),
                              from_name<Precision>(member.at("precision").get<std::string>()),
-                             read_temperature(member.at("temperature"))});
+                             read_temperature(member.at("temperature")), member.at("mirrored")});
     if (model.members.back().graph.output_channels() != std::ssize(model.classes)) {
       reject("its graph does not give one score for each class");
     }
@@ -71,7 +71,8 @@ void save_model(const fs::path& file, const Model& model) {
                                       {"graph", member.graph},
                                       {"frozen", member.frozen},
                                       {"precision", name_of(member.precision)},
-                                      {"temperature", member.temperature}});
+                                      {"temperature", member.temperature},
+                                      {"mirrored", member.mirrored}});
     writer.add_under(prefix_of(i), member.trained);
   }
   const std::string text = description.dump();

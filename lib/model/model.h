@@ -25,6 +25,7 @@ struct Classifier {
   FrozenWeights frozen;
   Precision precision = Precision::f32;
   double temperature = 1;  // divides the logits
+  bool mirrored = false;   // the logits are the mean for the picture and its mirror image
 
   bool operator==(const Classifier&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "model/predictor.h"
 
+#include "engine/mirroring.h"
 #include "imaging/decode.h"
 #include "model/temperature.h"
 
@@ -21,9 +22,9 @@ Predictor::Predictor(const Model& model, const PredictorOptions& options)
     if (engine.precision == Precision::int8 && member.precision != Precision::int8) {
       reject("the model holds no int8 scales; train it with precision=int8");
     }
-    members_.push_back({member.prepare,
-                        make_engine(assemble(member, options.weights), member.prepare.size, engine),
-                        member.temperature});
+    auto made = make_engine(assemble(member, options.weights), member.prepare.size, engine);
+    if (member.mirrored) made = with_mirroring(std::move(made), member.prepare.size);
+    members_.push_back({member.prepare, std::move(made), member.temperature});
   }
 }
 

@@ -75,4 +75,11 @@ fs::path best_run(const fs::path& folder) {
   return best_among(folder, ids);
 }
 
+fs::path find_model(const fs::path& path) {
+  if (!fs::is_directory(path)) return path;
+  if (is_study(path)) return best_run(path) / "model.safetensors";
+  if (!is_finished_run(path)) reject("{} is neither a results folder nor a finished run", path.string());
+  return path / "model.safetensors";
+}
+
 }  // namespace arsl

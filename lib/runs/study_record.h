@@ -63,4 +63,7 @@ fs::path best_among(const fs::path& folder, const std::vector<std::string>& ids)
 // That of all the study's finished runs.
 fs::path best_run(const fs::path& folder);
 
+// The model file that MODEL names: a file, a run's folder, or a results folder's best run.
+fs::path find_model(const fs::path& path);
+
 }  // namespace arsl

@@ -4,6 +4,7 @@
 #include "data/cards.h"
 #include "data/groups.h"
 #include "model/evaluate.h"
+#include "runs/study_record.h"
 
 namespace arsl {
 namespace {
@@ -28,6 +29,8 @@ void normalise(RunConfig& config) {
   }
   if (!has_card(config.test_dataset)) make_absolute(config.test_dataset);
   make_absolute(config.features);
+  if (!config.teacher.empty()) config.teacher = find_model(config.teacher);
+  make_absolute(config.teacher);
   make_absolute(config.split.file);
   if (config.weights != "pretrained" && config.weights != "random" && !config.weights.empty()) {
     config.weights = fs::absolute(config.weights).lexically_normal();
@@ -67,10 +70,10 @@ std::string id_of(const Job& job) {
   RunConfig config = job.config;
   config.engine = job.extraction.engine;
   config.engine.device = config.engine.device.substr(0, config.engine.device.find(':'));
-  const std::string identity =
-      fmt::format("{} {} {} {} {} {} {}", training_version, preparation_version, settings_of(config),
-                  job.dataset->hash, job.split->hash,
-                  job.other_dataset != nullptr ? job.other_dataset->hash : "", job.extraction.weights.sha256);
+  const std::string identity = fmt::format(
+      "{} {} {} {} {} {} {} {}", training_version, preparation_version, settings_of(config),
+      job.dataset->hash, job.split->hash, job.other_dataset != nullptr ? job.other_dataset->hash : "",
+      job.extraction.weights.sha256, job.teacher != nullptr ? job.teacher->hash : "");
   return fmt::format("{}-{}", config.backbone.empty() ? "features" : config.backbone,
                      hash_hex(identity).substr(0, 12));
 }
@@ -127,7 +130,24 @@ Job Planner::job_with_data(RunConfig config) {
     unseen_samples(*job.other_dataset, fingerprints_seen(*job.dataset, job.split->parts));
   }
   job.config = std::move(config);
+  if (!job.config.teacher.empty()) job.teacher = &teacher(job);
   return job;
+}
+
+const Teacher& Planner::teacher(const Job& job) {
+  const std::string& file = job.config.teacher;
+  const Teacher& teacher =
+      *remember(teachers_, file, [&] { return Teacher{load_model(file), hash_hex(read_file(file))}; });
+  // Otherwise it could pass on what it learned from this run's test pictures.
+  if (teacher.model.classes != job.dataset->classes ||
+      teacher.model.seen != fingerprints_seen(*job.dataset, job.split->parts)) {
+    reject("the teacher {} was trained on other classes or another split", file);
+  }
+  for (const Classifier& member : teacher.model.members) {
+    if (member.prepare != job.config.prepare)
+      reject("the teacher {} has other prepare settings than this run", file);
+  }
+  return teacher;
 }
 
 void Planner::add_weights(Job& job) {

@@ -18,6 +18,11 @@ struct Failure {
   std::string reason;
 };
 
+struct Teacher {
+  Model model;
+  std::string hash;  // of its file
+};
+
 struct Job {
   // Made from the settings and the content of every input, so a finished run is never taken for another.
   std::string id;
@@ -26,6 +31,7 @@ struct Job {
   const PlannedSplit* split = nullptr;
   const ScannedDataset* other_dataset = nullptr;  // test_dataset
   const Tensor* stored_features = nullptr;
+  const Teacher* teacher = nullptr;
   Extraction extraction;
   std::optional<Failure> failure;
 };
@@ -49,12 +55,14 @@ class Planner {
   Job job_with_data(RunConfig config);
   const ScannedDataset& dataset(const RunConfig& config);
   const PlannedSplit& split(const ScannedDataset& dataset, const SplitOptions& options);
+  const Teacher& teacher(const Job& job);
   void add_weights(Job& job);
 
   std::map<std::string, ScannedDataset> datasets_;
   std::map<std::string, StoredFeatures> stored_features_;
   std::map<std::string, PlannedSplit> splits_;
   std::map<std::string, std::variant<Extraction, Failure>> weights_;
+  std::map<std::string, Teacher> teachers_;
   std::map<std::string, Job> jobs_;
 };
 

@@ -137,6 +137,8 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("finetune.from", fit.finetune_from,
           "The first stage that learns, such as stem; empty keeps the backbone frozen"),
 
+      key("finetune.teacher", config.teacher,
+          "A model on the same split, such as a vote, whose answers make up half of each target"),
       key("finetune.mirror_at_test", fit.mirror_at_test,
           "Predict from each picture and its mirror image together"),
 
@@ -246,6 +248,7 @@ void check(const RunConfig& config, const std::function<std::string(const std::s
   blame("device", [&] { resolve(config.engine); });
   require(fit.head.type != HeadType::autoencoder || !fit.head.hidden.empty(), "head.hidden",
           "an autoencoder needs at least one layer");
+  require(fit.fine_tunes() || config.teacher.empty(), "finetune.teacher", "it needs finetune.from");
   require(fit.fine_tunes() || !fit.mirror_at_test, "finetune.mirror_at_test", "it needs finetune.from");
   require(!fit.fine_tunes() || !fit.head.standardise, "head.standardise", "it needs a frozen backbone");
   require(!fit.fine_tunes() || config.engine.precision != Precision::int8, "precision",

@@ -15,6 +15,7 @@ struct RunConfig {
   SplitOptions split;
   std::string backbone = "mobilenetv2";
   std::string weights = "pretrained";
+  std::string teacher;
   FitOptions fit;
   EngineOptions engine;
 };

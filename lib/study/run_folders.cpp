@@ -28,6 +28,7 @@ ClassifyTime time_to_classify(const Job& job) {
   Classifier classifier{extraction.prepare, chain(backbone, head), random_weights(head, Random(0)),
                         extraction.weights, extraction.engine.precision};
   classifier.trained.insert(extraction.scales.begin(), extraction.scales.end());
+  classifier.mirrored = job.config.fit.mirror_at_test;
   Predictor predictor({job.dataset->classes, {classifier}}, {extraction.engine});
 
   std::vector<size_t> samples = samples_in(job.split->parts, Part::test);
@@ -49,7 +50,7 @@ ClassifyTime time_to_classify(const Job& job) {
 std::string timing_key(const Job& job) {
   auto settings = settings_of(
       {.prepare = job.config.prepare, .backbone = job.config.backbone, .engine = job.extraction.engine});
-  return fmt::format("{} {}", job.dataset->pictures_hash, settings);
+  return fmt::format("{} {} {}", job.dataset->pictures_hash, settings, job.config.fit.mirror_at_test);
 }
 
 // The samples' groups, numbered afresh from 0.
@@ -204,13 +205,6 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
                        measure, checkpoint, finish});
   std::error_code still_in_use;
   fs::remove(results / "checkpoints", still_in_use);
-}
-
-fs::path find_model(const fs::path& path) {
-  if (!fs::is_directory(path)) return path;
-  if (is_study(path)) return best_run(path) / "model.safetensors";
-  if (!is_finished_run(path)) reject("{} is neither a results folder nor a finished run", path.string());
-  return path / "model.safetensors";
 }
 
 }  // namespace arsl

@@ -93,7 +93,8 @@ void run_task(const Task& task, const JobHooks& hooks, FeatureShelf& shelf, Prog
   const Examples other{other_features ? &other_features->values : nullptr,
                        other_pictures ? &*other_pictures : nullptr};
   const Fitted fitted = fit({*job.dataset, job.split->parts, job.extraction, examples,
-                             hooks.checkpoint ? hooks.checkpoint(job) : fs::path(), progress},
+                             hooks.checkpoint ? hooks.checkpoint(job) : fs::path(), progress,
+                             job.teacher != nullptr ? &job.teacher->model : nullptr},
                             job.config.fit);
   seconds["train"] = fitted.seconds;
   const size_t hands_missed = features ? features->hands_missed : pictures ? pictures->hands_missed() : 0;

@@ -104,6 +104,19 @@ TEST(TorchLearner, MixedPrecisionStaysNearF32) {
   EXPECT_NE(loss_at(Precision::bf16), loss_at(Precision::f32));
 }
 
+TEST(TorchLearner, ATeacherWhoKnowsNothingIsLabelSmoothing) {
+  const Network head = new_head({}, 40);
+  Batch batch = noisy_batch(8, 40, Random(0));
+  Objective smoothed = plain_objective();
+  smoothed.label_smoothing = 0.5F;
+  const auto alone = make_torch_learner(head, smoothed, {Optimizer::sgd}, libtorch);
+  alone->step(batch, {1, 0.1, Random(0)});
+  batch.taught = Tensor({8, problem_classes}, 1.0F / problem_classes);
+  const auto taught = make_torch_learner(head, plain_objective(), {Optimizer::sgd}, libtorch);
+  taught->step(batch, {1, 0.1, Random(0)});
+  EXPECT_LT(largest_difference(taught->weights(), alone->weights()), 1e-6);
+}
+
 TEST(Head, TheAutoencoderIsDenselyConnectedAndMirrored) {
   std::vector<Dims> shapes;
   for (const Parameter& parameter :

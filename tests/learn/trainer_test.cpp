@@ -55,6 +55,25 @@ TEST_F(TrainerTest, AnEpochSeesEachSampleOnceAndHasNoBatchOfOne) {
   EXPECT_THAT(seen, testing::UnorderedElementsAreArray(training.samples));
 }
 
+TEST_F(TrainerTest, ShortEpochsTakeTheSamplesInTurn) {
+  options = {.epochs = 41, .epoch_size = 6, .batch_size = 6};
+  run();
+  std::vector<int> visits(41);
+  for (const auto& batch : batches) {
+    for (const size_t sample : batch) ++visits[sample];
+  }
+  EXPECT_THAT(visits, testing::Each(6));
+}
+
+TEST_F(TrainerTest, DrawsSamplesByTheirChances) {
+  training.chances.assign(41, 1);
+  training.chances[0] = 40;
+  run();
+  ptrdiff_t visits = 0;
+  for (const auto& batch : batches) visits += std::ranges::count(batch, training.samples[0]);
+  EXPECT_NEAR(visits, 12 * 41 / 2.0, 35);
+}
+
 TEST_F(TrainerTest, KeepsTheBestEpochAndStopsWhenPatienceRunsOut) {
   options.epochs = 200;
   options.patience = 5;

@@ -218,6 +218,19 @@ TEST_F(Program, FineTuningChangesOnlyTheNamedStagesAndPredictsOnTheFastEngine) {
   EXPECT_NE(read_file(runs[0] / "history.csv"), read_file(runs[1] / "history.csv"));
 }
 
+TEST_F(Program, AVoteIsDistilledIntoOneMirroringNetwork) {
+  const std::string teacher = "finetune.teacher=" + run("vote", {"seed=[1, 2]", "vote=soft"}).back().string();
+  Arguments student{"finetune.from=stem", "finetune.mirror_at_test=true", "train.epochs=1",
+                    "train.lr=0.00001",   "train.sample_by_burst=true",   "augment.background=0.5"};
+  const fs::path alone = run("out", student).at(0);
+  student.push_back(teacher);
+  const fs::path taught = run("out", student).at(0);
+  EXPECT_NE(read_file(taught / "history.csv"), read_file(alone / "history.csv"));
+  expect_model_repeats(taught);
+  student.emplace_back("split.ratio=80:20");
+  expect_refusal(run_arguments("out", student), "another split");
+}
+
 TEST_F(Program, AnEnsembleIsAModelLikeAnyOther) {
   const std::vector<fs::path> runs = run("out", {"seed=[1, 2, 3]", "vote=hard"});
   ASSERT_EQ(runs.size(), 4);
