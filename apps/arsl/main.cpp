@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "commands.h"
 #include "studies.h"
 #include "study/provenance.h"
@@ -31,7 +33,16 @@ constexpr Command commands[] = {
     {"cache", "Show the cache's size, or clear it", define_cache},
 };
 
+// Epochs and batches free buffers and take them again. Each one handed back to the kernel in between would
+// cost a page fault for every 4 KB.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+}
+
 int run(int argc, char** argv) {
+  keep_freed_memory();
   CLI::App app("Research on Arabic Sign Language recognition", "arsl");
   app.set_version_flag("--version", "arsl " + version());
   app.require_subcommand(0, 1);

@@ -45,23 +45,6 @@ Update update_for(const UpdateRule& rule, const Step& step, double decay) {
           .epsilon = f(UpdateRule::epsilon * second_correction)};
 }
 
-// Makes `count` sums of `length` rows each, leaving out the terms whose factor(sum, row) is zero.
-template <typename Factor>
-void gather_terms(RowSums& sums, size_t count, size_t length, Factor factor) {
-  sums.terms.resize(std::max(sums.terms.size(), count * length));
-  sums.starts.resize(count + 1);
-  RowSums::Term* terms = sums.terms.data();
-  uint32_t end = 0;
-  for (size_t sum = 0; sum < count; ++sum) {
-    for (size_t row = 0; row < length; ++row) {
-      const float value = factor(sum, row);
-      terms[end] = {static_cast<uint32_t>(row * panel_width), value};
-      end += static_cast<uint32_t>(value != 0);
-    }
-    sums.starts[sum + 1] = end;
-  }
-}
-
 // A parameter with the optimiser's memory of it.
 struct Slot {
   std::string name;
@@ -220,9 +203,7 @@ class DenseLearner : public Learner {
     const Panels& input = network_.layer(node.inputs.front()).output;
     const DenseSlots& slots = slots_.at(id);
 
-    gather_terms(sums_, node.channels, rows, [&](size_t unit, size_t row) {
-      return gradient[unit / panel_width].row(row)[unit % panel_width];
-    });
+    gather_columns(sums_, gradient, node.channels, rows);
     const Update decayed = update_for(rule_, step, rule_.weight_decay);
     for (size_t p = 0; p < input.size(); ++p)
       update_by_row_sums(sums_, input[p].values, slots.weight.panel(p), decayed);

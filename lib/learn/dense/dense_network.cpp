@@ -1,10 +1,15 @@
 #include "learn/dense/dense_network.h"
 
 #include "graph/dropout.h"
-#include "learn/dense/kernels.h"
+#include "graph/surgery.h"
 #include "learn/learner.h"
 
 namespace arsl {
+namespace {
+
+constexpr float least_rate_worth_skipping = 0.3F;
+
+}  // namespace
 
 DenseNetwork::DenseNetwork(Graph graph, const Tensors& weights)
     : graph_(std::move(graph)), outputs_(graph_.outputs.size()) {
@@ -26,6 +31,14 @@ DenseNetwork::DenseNetwork(Graph graph, const Tensors& weights)
       pack(weights.at(node.name + ".bias").values, 1, layer.bias);
     }
     layers_.push_back(std::move(layer));
+  }
+  const std::vector<int> readers = count_readers(graph_);
+  for (NodeId id = 0; id < std::ssize(layers_); ++id) {
+    if (graph_.nodes[id].op != Op::dropout || graph_.nodes[id].rate < least_rate_worth_skipping) continue;
+    const NodeId relu = graph_.nodes[id].inputs.front();
+    if (graph_.nodes[relu].op != Op::activation || readers[relu] > 1) continue;
+    if (const NodeId dense = graph_.nodes[relu].inputs.front(); readers[dense] == 1)
+      layers_[dense].dropped_by = id;
   }
 }
 
@@ -56,38 +69,54 @@ void DenseNetwork::reserve(size_t rows) {
   }
 }
 
-void DenseNetwork::run_dense(NodeId id, size_t rows) {
+void DenseNetwork::draw_masks(size_t rows, const Random& random) {
+  for (size_t id = 0; id < layers_.size(); ++id) {
+    const Node& node = graph_.nodes[id];
+    if (node.op != Op::dropout) continue;
+    drawn_mask_.resize(rows * node.channels);
+    draw_dropout_mask(drawn_mask_, node.rate, random.derive(id));
+    pack(drawn_mask_, rows, layers_[id].mask);
+  }
+}
+
+void DenseNetwork::run_dense(NodeId id, size_t rows, bool training) {
   const Node& node = graph_.nodes[id];
   const Layer& layer = layers_[id];
   for (size_t p = 0; p < layer.output.size(); ++p) {
     for (size_t row = 0; row < rows; ++row)
       std::copy_n(layer.bias[p].values, panel_width, layer.output[p].row(row));
   }
-  multiply(layers_[node.inputs.front()].output, rows, layer.weight, node.channels, layer.output);
+  const Panels& input = layers_[node.inputs.front()].output;
+  if (training && layer.dropped_by != 0) {
+    // What dropout will discard need not be computed.
+    gather_columns(kept_, layers_[layer.dropped_by].mask, node.channels, rows);
+    multiply_chosen(input, kept_, layer.weight, layer.output, partial_sums_);
+  } else {
+    multiply(input, rows, layer.weight, node.channels, layer.output);
+  }
 }
 
-void DenseNetwork::run_dropout(NodeId id, size_t rows, const Random* training) {
+void DenseNetwork::run_dropout(NodeId id, size_t rows, bool training) {
   const Node& node = graph_.nodes[id];
   const Layer& layer = layers_[id];
   const Panels& input = layers_[node.inputs.front()].output;
-  if (training == nullptr) {
+  if (!training) {
     zip_panels(rows, layer.output, input, input, [](float& y, float x, float /*unused*/) { y = x; });
     return;
   }
-  drawn_mask_.resize(rows * node.channels);
-  draw_dropout_mask(drawn_mask_, node.rate, training->derive(id));
-  pack(drawn_mask_, rows, layer.mask);
+
   zip_panels(rows, layer.output, input, layer.mask, [](float& y, float x, float mask) { y = x * mask; });
 }
 
 const std::vector<Tensor>& DenseNetwork::forward(const Tensor& input, const Random* training) {
   const size_t rows = input.rows();
   reserve(rows);
+  if (training != nullptr) draw_masks(rows, *training);
   for (NodeId id = 0; id < std::ssize(layers_); ++id) {
     const Node& node = graph_.nodes[id];
     if (node.op == Op::input) pack(input.values, rows, layers_[id].output);
-    if (node.op == Op::dense) run_dense(id, rows);
-    if (node.op == Op::dropout) run_dropout(id, rows, training);
+    if (node.op == Op::dense) run_dense(id, rows, training != nullptr);
+    if (node.op == Op::dropout) run_dropout(id, rows, training != nullptr);
     if (node.op == Op::activation) {
       const Panels& source = layers_[node.inputs.front()].output;
       // A NaN passes through, so that divergence is noticed.

@@ -3,7 +3,7 @@
 
 #include "core/random.h"
 #include "graph/graph.h"
-#include "learn/dense/panels.h"
+#include "learn/dense/kernels.h"
 
 namespace arsl {
 
@@ -12,9 +12,10 @@ class DenseNetwork {
   struct Layer {
     std::vector<size_t> widths;  // of its output's panels
     Panels output;
-    Panels weight;  // dense: a row for each unit, laid out as its input is
-    Panels bias;    // dense: one row
-    Panels mask;    // dropout
+    Panels weight;          // dense: a row for each unit, laid out as its input is
+    Panels bias;            // dense: one row
+    Panels mask;            // dropout
+    NodeId dropped_by = 0;  // dense: the dropout that alone reads its ReLU, if there is one
   };
 
   DenseNetwork(Graph graph, const Tensors& weights);
@@ -30,8 +31,9 @@ class DenseNetwork {
 
  private:
   void reserve(size_t rows);
-  void run_dense(NodeId id, size_t rows);
-  void run_dropout(NodeId id, size_t rows, const Random* training);
+  void draw_masks(size_t rows, const Random& random);
+  void run_dense(NodeId id, size_t rows, bool training);
+  void run_dropout(NodeId id, size_t rows, bool training);
 
   Graph graph_;
   std::vector<Layer> layers_;
@@ -39,6 +41,8 @@ class DenseNetwork {
   PanelStore activation_store_;
   size_t capacity_ = 0;
   std::vector<float> drawn_mask_;
+  RowSums kept_;
+  hwy::AlignedVector<float> partial_sums_;
   std::vector<Tensor> outputs_;
 };
 

@@ -5,6 +5,7 @@
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "learn/dense/kernels.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -21,9 +22,12 @@ using Vector = hn::Vec<decltype(floats)>;
 // Twelve sums, three inputs and a weight fill AVX2's sixteen registers.
 constexpr size_t block_rows = 3;
 constexpr size_t block_units = 4;
+constexpr size_t line = 16;  // floats in a cache line
 // A block's weights stay in L1, and the inputs that pass them in L2.
-constexpr size_t panels_at_once = 20;
+constexpr size_t panels_at_once = 10;
 constexpr size_t rows_at_once = 66;
+// Bounds the partial sums of a very wide layer.
+constexpr size_t units_at_once = 256;
 
 // Adds the lanes of each of four vectors to one of four outputs.
 HWY_INLINE void add_totals(const Vector (&sums)[block_units], float* output) {
@@ -51,6 +55,12 @@ HWY_INLINE void multiply_block(const Panel* input, size_t row, const Panel* weig
   for (size_t p = 0; p < panels; ++p) {
     const float* x = input[p].row(row);
     const float* w = weights[p].row(unit);
+    // Each pass over the rows fetches one more part of the next block's weights.
+    if (const size_t part = row % rows_at_once / block_rows; part < block_units) {
+#pragma GCC unroll 4
+      for (size_t k = 0; k < panel_width; k += line)
+        hwy::Prefetch(w + (block_units + part) * panel_width + k);
+    }
 #pragma GCC unroll 1
     for (size_t k = 0; k < panel_width; k += lanes) {
       Vector inputs[Rows];
@@ -91,6 +101,50 @@ void multiply_panels(const Panels& input, size_t rows, const Panels& weights, si
             row += block_rows;
           }
         }
+      }
+    }
+  }
+}
+
+// A unit's weights for one panel stay in registers while its rows pass; each row keeps a vector of partial
+// sums.
+void multiply_terms(const Panels& input, const RowSums& chosen, const Panels& weights, const Panels& output,
+                    hwy::AlignedVector<float>& partial) {
+  constexpr size_t vectors = panel_width / lanes;
+  const RowSums::Term* terms = chosen.terms.data();
+  const uint32_t* starts = chosen.starts.data();
+  for (size_t first = 0; first < chosen.size(); first += units_at_once) {
+    const size_t last = std::min(chosen.size(), first + units_at_once);
+    partial.assign((starts[last] - starts[first]) * lanes, 0);
+    for (size_t p = 0; p < input.size(); ++p) {
+      const float* rows = input[p].values;
+      float* sum = partial.data();
+      for (size_t unit = first; unit < last; ++unit) {
+        Vector w[vectors];
+#pragma GCC unroll 16
+        for (size_t v = 0; v < vectors; ++v) w[v] = hn::Load(floats, weights[p].row(unit) + v * lanes);
+        if (p + 1 < input.size()) {
+#pragma GCC unroll 4
+          for (size_t k = 0; k < panel_width; k += line) hwy::Prefetch(weights[p + 1].row(unit) + k);
+        }
+        for (size_t t = starts[unit], end = starts[unit + 1]; t < end; ++t, sum += lanes) {
+          const float* x = rows + terms[t].offset;
+          Vector even = hn::MulAdd(w[0], hn::Load(floats, x), hn::Load(floats, sum));
+          Vector odd = hn::Mul(w[1], hn::Load(floats, x + lanes));
+#pragma GCC unroll 8
+          for (size_t v = 2; v < vectors; v += 2) {
+            even = hn::MulAdd(w[v], hn::Load(floats, x + v * lanes), even);
+            odd = hn::MulAdd(w[v + 1], hn::Load(floats, x + (v + 1) * lanes), odd);
+          }
+          hn::Store(hn::Add(even, odd), floats, sum);
+        }
+      }
+    }
+    const float* sum = partial.data();
+    for (size_t unit = first; unit < last; ++unit) {
+      for (size_t t = starts[unit]; t < starts[unit + 1]; ++t, sum += lanes) {
+        output[unit / panel_width].values[terms[t].offset + unit % panel_width] +=
+            hn::ReduceSum(floats, hn::Load(floats, sum));
       }
     }
   }
@@ -158,11 +212,17 @@ HWY_AFTER_NAMESPACE();
 namespace arsl {
 
 HWY_EXPORT(multiply_panels);
+HWY_EXPORT(multiply_terms);
 HWY_EXPORT(add_sums);
 HWY_EXPORT(update_panel);
 
 void multiply(const Panels& input, size_t rows, const Panels& weights, size_t units, const Panels& output) {
   HWY_DYNAMIC_DISPATCH(multiply_panels)(input, rows, weights, units, output);
+}
+
+void multiply_chosen(const Panels& input, const RowSums& chosen, const Panels& weights, const Panels& output,
+                     hwy::AlignedVector<float>& partial) {
+  HWY_DYNAMIC_DISPATCH(multiply_terms)(input, chosen, weights, output, partial);
 }
 
 void add_row_sums(const RowSums& sums, const float* source, float* target) {
