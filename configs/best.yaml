@@ -1,19 +1,19 @@
-# The recipe for the highest accuracy on new recordings. Give it any dataset with dataset=NAME-OR-PATH.
-title: The best recipe
+# A fine-tuning recipe for new recordings. Give it any dataset with dataset=NAME-OR-PATH.
+title: Fine-tuning for new recordings
 dataset: arsl2018
-prepare: {size: 64}
-backbone: resnet18
+prepare: {size: 96}
+backbone: mobilenetv2
 finetune: {from: stem, mirror_at_test: true}
 head: {type: dnn, hidden: [], dropout: 0}
 train:
-  epochs: 20
+  epochs: 10
   epoch_size: 10000
-  batch_size: 64
+  batch_size: 32
   optimizer: adamw
-  lr: 0.002
+  lr: 0.001
   weight_decay: 0.05
   schedule: cosine
-  warmup: 1
+  warmup: 0.5
   label_smoothing: 0.1
 augment:
   shift: 0.1

@@ -50,10 +50,7 @@ struct Look {
 
 Look look_at(std::string_view bytes) {
   const auto [picture, size] = decode_with_size(bytes, decoded_size);
-  const bool is_grey =
-      std::all_of(picture.begin<cv::Vec3b>(), picture.end<cv::Vec3b>(),
-                  [](const cv::Vec3b& pixel) { return pixel[0] == pixel[1] && pixel[1] == pixel[2]; });
-  Look look{.shape = {size.width, size.height, is_grey ? 1 : 3}};
+  Look look{.shape = {size.width, size.height, is_grey(picture) ? 1 : 3}};
   cv::Mat grey;
   cv::cvtColor(picture, grey, cv::COLOR_RGB2GRAY);
   cv::Mat thumbnail(thumbnail_side, thumbnail_side, CV_8UC1, look.thumbnail.data());

@@ -99,7 +99,20 @@ bool has_picture_extension(const fs::path& file) {
   return extensions.contains(lower_case(file.extension().string()));
 }
 
-std::string encode_png(const cv::Mat& picture) { return encode(picture, ".png", {}); }
+bool is_grey(const cv::Mat& picture) {
+  for (int y = 0; y < picture.rows; ++y) {
+    const std::span row(picture.ptr<cv::Vec3b>(y), picture.cols);
+    if (std::ranges::any_of(row, [](const cv::Vec3b& rgb) { return rgb[0] != rgb[1] || rgb[1] != rgb[2]; }))
+      return false;
+  }
+  return true;
+}
+
+std::string encode_png(const cv::Mat& picture) {
+  cv::Mat grey;
+  if (picture.channels() == 3 && is_grey(picture)) cv::extractChannel(picture, grey, 0);
+  return encode(grey.empty() ? picture : grey, ".png", {});
+}
 
 std::string encode_jpeg(const cv::Mat& picture, int quality) {
   return encode(picture, ".jpg", {cv::IMWRITE_JPEG_QUALITY, quality});

@@ -28,6 +28,10 @@ cv::Mat read_picture(const fs::path& file, int needed_size = 0);
 bool has_picture_extension(const fs::path& file);
 
 // These take RGB, or one channel.
+// Whether every pixel of an RGB picture is.
+bool is_grey(const cv::Mat& picture);
+
+// A grey picture is stored with one channel, which takes a third of the time.
 std::string encode_png(const cv::Mat& picture);
 std::string encode_jpeg(const cv::Mat& picture, int quality);
 

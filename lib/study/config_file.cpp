@@ -227,7 +227,9 @@ class Reader {
     } else if (entry.key == "search" || entry.key.starts_with("search.")) {
       read_search(entry);
     } else if (is_override_ && entry.value.IsSequence() && !key_named(entry, entry.key).is_list) {
-      sweep_over(setting(entry, entry.key, true));
+      const Setting swept = setting(entry, entry.key, true);
+      sweep_over(swept);
+      for (GridSettings& grid : config_.grids) put(grid.settings, swept);
     } else {
       put(config_.settings, setting(entry, entry.key, false));
       if (is_override_) fix_everywhere(entry.key);

@@ -43,6 +43,9 @@ TEST(Augment, EachChangeFollowsItsSeed) {
                                                                    {.rotation = 20},
                                                                    {.zoom = 0.2},
                                                                    {.shear = 10},
+                                                                   {.stretch = 0.2},
+                                                                   {.colour = 0.5},
+                                                                   {.blur = 0.1},
                                                                    {.brightness = 0.3},
                                                                    {.contrast = 0.3},
                                                                    {.gamma = 0.3}}) {
@@ -52,6 +55,16 @@ TEST(Augment, EachChangeFollowsItsSeed) {
   cv::Mat mirrored;
   cv::flip(picture, mirrored, 1);
   EXPECT_EQ(cv::norm(augmented(picture, {.mirror = 1}, 1), mirrored), 0);
+}
+
+TEST(Augment, ANewBackgroundLeavesTheHandAndNeedsAMask) {
+  const DrawnHand hand = draw_hand(0, 48, Random(0));
+  cv::Mat picture = hand.picture.clone();
+  augment(picture, {.background = 1}, Random(1), [] { return cv::Mat(); });
+  EXPECT_EQ(cv::norm(picture, hand.picture), 0);
+  augment(picture, {.background = 1}, Random(1), [&] { return hand.mask; });
+  EXPECT_EQ(cv::norm(picture, hand.picture, cv::NORM_INF, hand.mask), 0);
+  EXPECT_GT(cv::norm(picture, hand.picture, cv::NORM_L1, ~hand.mask), 5 * cv::countNonZero(~hand.mask));
 }
 
 TEST(Augment, ShiftsUpToItsLimitAndNoFurther) {

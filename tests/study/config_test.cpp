@@ -82,9 +82,13 @@ TEST(Sweep, OverridesTakeKeysOutOrReplaceTheirValues) {
     EXPECT_THAT(values_of("backbone", expand(two_grids, {override})),
                 ElementsAre("resnet18", "resnet18", "resnet18"));
   }
+  EXPECT_THAT(values_of("seed", expand(two_grids, {"seed=[5]"})), ElementsAre("5", "5", "5"));
+  EXPECT_THAT(values_of("seed", expand(two_grids, {"sweep.seed=[5]"})), ElementsAre("5", "5", "7"));
   EXPECT_THAT(values_of("head.hidden", expand(two_grids, {"sweep=", "head.hidden=[8,4]"})),
               ElementsAre("[8, 4]"));
   EXPECT_THAT(values_of("dataset", expand("", {"dataset=a: #b, c"})), ElementsAre("[a: #b, c]"));
+  EXPECT_THAT(values_of("split.ratio", expand(two_grids, {R"(split.ratio="70:30")"})),
+              testing::Each("70:30"));
   EXPECT_THAT([] { expand(two_grids, {"sed=1"}); },
               rejects("override 'sed=1': there is no key 'sed'; did you mean 'seed'?"));
 }
