@@ -20,13 +20,6 @@ namespace {
 // Past this mean size, decoding a file again costs more than keeping the result.
 constexpr size_t large_file_size = 64 << 10;
 
-bool is_grey(const cv::Mat& picture) {
-  for (const uint8_t* pixel = picture.datastart; pixel != picture.dataend; pixel += 3) {
-    if (pixel[0] != pixel[1] || pixel[0] != pixel[2]) return false;
-  }
-  return true;
-}
-
 std::span<std::byte> memory_of(const cv::Mat& picture) {
   return std::as_writable_bytes(std::span(picture.data, picture.total() * picture.channels()));
 }
