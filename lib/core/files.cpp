@@ -14,7 +14,7 @@
 namespace arsl {
 namespace {
 
-const fs::path& with_parents(const fs::path& path) {
+fs::path with_parents(fs::path path) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   return path;
 }

@@ -39,7 +39,7 @@ void claim_pixels(const Planes& planes, const std::vector<Patch>& patches, int s
   const float stiffness = 25.F / (spacing * spacing);
   cv::Mat_<float> nearest(labels.size(), FLT_MAX);
   for (int index = 0; index < std::ssize(patches); ++index) {
-    const Patch patch = patches[index];
+    const Patch& patch = patches[index];
     if (patch.area == 0) continue;
     const cv::Rect reach = cv::Rect(cvRound(patch.centre.x) - spacing, cvRound(patch.centre.y) - spacing,
                                     2 * spacing, 2 * spacing) &

@@ -18,7 +18,7 @@ cv::Size with_longer_side(cv::Size size, int side) {
 }
 
 cv::Mat fit_in_square(const cv::Mat& picture, int side) {
-  const cv::Mat fitted = resized(picture, with_longer_side(picture.size(), side));
+  cv::Mat fitted = resized(picture, with_longer_side(picture.size(), side));
   if (fitted.cols == fitted.rows && fitted.data != picture.data) return fitted;
   cv::Mat square = cv::Mat::zeros(side, side, picture.type());
   fitted.copyTo(square(cv::Rect({(side - fitted.cols) / 2, (side - fitted.rows) / 2}, fitted.size())));

@@ -75,7 +75,9 @@ class Reader {
   }
 
   void count(const std::string& text) {
-    if (++values_ > most_values || (bytes_ += text.size()) > largest_expansion) {
+    ++values_;
+    bytes_ += text.size();
+    if (values_ > most_values || bytes_ > largest_expansion) {
       reject("{} expands to more than {} values or {} MiB", source_, most_values, largest_expansion >> 20);
     }
   }

@@ -155,7 +155,7 @@ void Planner::add_weights(Job& job) {
   const auto& found =
       *remember(weights_, config.backbone + " " + config.weights, [&]() -> std::variant<Extraction, Failure> {
         try {
-          const Extraction extraction =
+          Extraction extraction =
               make_extraction(find_backbone(config.backbone), config.weights, config.prepare, config.engine);
           // A user's file may be for another network, which is better found now.
           if (config.weights != "pretrained" && config.weights != "random") extraction.network();

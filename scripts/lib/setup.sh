@@ -71,7 +71,7 @@ activate() {
 configure() {
   [[ -e $build/build.ninja && $(cat "$build/environment" 2>/dev/null) == "$prefix" ]] && return
   say "configuring ${build#"$root"/}"
-  cmake -S "$root" -B "$build" --preset "${ARSL_PRESET:-release}" --fresh --log-level=WARNING >&2 || exit 1
+  cmake -S "$root" -B "$build" --preset "${ARSL_PRESET:-release}" --fresh --log-level=ERROR >&2 || exit 1
   echo "$prefix" >"$build/environment"
 }
 

@@ -1,5 +1,6 @@
 #include "fetch/download.h"
 
+#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "core/folders.h"

@@ -89,8 +89,8 @@ TEST(ActivationMaps, AreTheClassWeightsOfALinearHead) {
   EXPECT_TRUE(maps_of(network, {0}, 1).values.empty());
 
   const cv::Mat overlay = overlay_map(cv::Mat::zeros(40, 40, CV_8UC3), maps, 0);
-  const auto hot = overlay.at<cv::Vec3b>(5, 15);
-  const auto cold = overlay.at<cv::Vec3b>(35, 25);
+  const auto& hot = overlay.at<cv::Vec3b>(5, 15);
+  const auto& cold = overlay.at<cv::Vec3b>(35, 25);
   EXPECT_GT(hot[0], hot[2]);
   EXPECT_LT(cold[0], cold[2]);
 }

@@ -14,7 +14,7 @@ namespace arsl {
 namespace {
 
 using testing::AllOf;
-using testing::ElementsAre;
+
 using testing::HasSubstr;
 using testing::Not;
 

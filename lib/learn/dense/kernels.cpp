@@ -160,7 +160,7 @@ HWY_INLINE void for_each_row_sum(const RowSums& sums, const float* HWY_RESTRICT 
     for (size_t column = 0; column < panel_width; column += vectors * lanes) {
       Vector totals[vectors];
 #pragma GCC unroll 8
-      for (size_t v = 0; v < vectors; ++v) totals[v] = hn::Zero(floats);
+      for (Vector& total : totals) total = hn::Zero(floats);
       for (size_t t = starts[i]; t < starts[i + 1]; ++t) {
         const Vector factor = hn::Set(floats, terms[t].factor);
         const float* row = source + terms[t].offset + column;

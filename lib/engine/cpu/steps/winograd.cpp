@@ -63,7 +63,8 @@ class Winograd : public Step {
   // is quicker than storing them, and if they are large, even than fetching them. The bits are the same.
   void expect(size_t pictures, bool again) override {
     const bool many_tiles = pictures * down_.tiles * across_.tiles >= tiles_worth_storing;
-    if (stored() || !(many_tiles || (again && weight_count() < large_weights))) return;
+    const bool worth_storing = many_tiles || (again && weight_count() < large_weights);
+    if (stored() || !worth_storing) return;
     weights_ = Floats(weight_count());
     Floats work;
     for (int column = 0; column < panels_.columns; column += panels_.width) {
