@@ -259,7 +259,12 @@ YAML::Node load_yaml(const std::string& text, const std::string& source) {
     if (documents.size() > 1) reject("{} holds {} YAML documents; a config is one", source, documents.size());
     return documents.empty() ? YAML::Node() : documents.front();
   } catch (const YAML::Exception& error) {
-    reject("{}:{}: {}", source, error.mark.line + 1, error.msg);
+    // The parser's own words rarely point at these, and an editor does not show them.
+    const char* hint = text.find('\t') != std::string::npos ? "; YAML is indented with spaces, not tabs"
+                       : text.find("\u00a0") != std::string::npos
+                           ? "; a no-break space is not a space to YAML"
+                           : "";
+    reject("{}:{}: this is not valid YAML: {}{}", source, error.mark.line + 1, error.msg, hint);
   }
 }
 

@@ -51,6 +51,7 @@ TEST(Config, AFaultIsGivenWithItsFileLineAndCause) {
       {"device: cuda:999", "not available"},
       {"search: {space: {backbone: [1, 2]}}", "numeric keys"},
       {"search: {space: {train.lr: [0, 1, log]}}", "above 0"},
+      {"train:\n\tlr: 1", "not tabs"},
       {"a: [", "c.yaml:"}};
   for (const auto& [text, message] : faults)
     EXPECT_THAT([&] { expand("dataset: demo\n" + text); }, rejects(message)) << text;
