@@ -8,7 +8,7 @@ backbone: efficientnetb3
 finetune: {from: stem}
 head: {type: autoencoder, hidden: [786, 384, 174], variant: both, dropout: 0}
 train:
-  epochs: 5
+  epochs: 7
   batch_size: 64
   optimizer: adamw
   lr: 0.001
