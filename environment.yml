@@ -13,7 +13,6 @@ dependencies:
   - fmt=12.1
   - nlohmann_json=3.12
   - inja=3.5
-  - indicators=2.3
   - libcurl=8
   - openssl=3
   - libarchive=3.8
