@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "graph/parameters.h"
+#include "graph/surgery.h"
 #include "zoo/families.h"
 
 namespace arsl {
@@ -59,14 +60,7 @@ void Backbone::check_size(int size) const {
     reject("{} needs pictures of at least {} pixels, not {}", name, smallest_size, size);
 }
 
-Names Backbone::stages() const {
-  Names names;
-  const Graph described = describe();
-  for (const Node& node : described.nodes) {
-    if (names.empty() || names.back() != node.stage) names.push_back(node.stage);
-  }
-  return names;
-}
+Names Backbone::stages() const { return stages_of(describe()); }
 
 Network Backbone::untrained() const {
   Network network{graph(), {}};
