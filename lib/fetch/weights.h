@@ -20,6 +20,11 @@ struct WeightsFile {
   std::string sha256;  // of the file; "random" for random weights
 };
 
+// Whether a choice of weights is a path.
+inline bool is_weights_path(const std::string& choice) {
+  return choice != "pretrained" && choice != "random";
+}
+
 // `choice` is "pretrained", "random" (always the same seeded ones) or a path. Downloads if it must; a cached
 // checkpoint needs no network and is not hashed again. If the download fails, the error gives the remedy.
 WeightsFile find_weights(const Backbone& backbone, const std::string& choice);

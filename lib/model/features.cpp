@@ -38,8 +38,7 @@ Extraction make_extraction(const Backbone& backbone, const std::string& weights,
   backbone.check_size(prepare.size);
   const EngineOptions resolved = resolve(engine);
   const WeightsFile file = find_weights(backbone, weights);
-  const bool named = weights == "pretrained" || weights == "random";
-  return {{backbone.name, named ? weights : fs::absolute(weights).string(), file.sha256},
+  return {{backbone.name, is_weights_path(weights) ? fs::absolute(weights).string() : weights, file.sha256},
           prepare,
           resolved,
           {},

@@ -32,7 +32,7 @@ void normalise(RunConfig& config) {
   if (!config.teacher.empty()) config.teacher = find_model(config.teacher);
   make_absolute(config.teacher);
   make_absolute(config.split.file);
-  if (config.weights != "pretrained" && config.weights != "random" && !config.weights.empty()) {
+  if (is_weights_path(config.weights) && !config.weights.empty()) {
     config.weights = fs::absolute(config.weights).lexically_normal();
   }
   std::vector<PrepareStep>& steps = config.prepare.steps;
@@ -158,7 +158,7 @@ void Planner::add_weights(Job& job) {
           Extraction extraction =
               make_extraction(find_backbone(config.backbone), config.weights, config.prepare, config.engine);
           // A user's file may be for another network, which is better found now.
-          if (config.weights != "pretrained" && config.weights != "random") extraction.network();
+          if (is_weights_path(config.weights)) extraction.network();
           return extraction;
         } catch (const WeightsUnavailable& error) {
           notice(error.what());
