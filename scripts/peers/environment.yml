@@ -18,3 +18,4 @@ dependencies:
       - onnxruntime
       - onnx
       - nncf
+      - pycocotools
