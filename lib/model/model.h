@@ -36,6 +36,7 @@ struct Model {
   Vote vote = Vote::hard;
   std::vector<int64_t> seen;    // the content hashes of the pictures that it trained or validated on, sorted
   double vote_temperature = 1;  // scales an ensemble's mean probabilities
+  std::vector<int64_t> seen_thumbnails;  // of those pictures, packed (model/seen.h); empty if unrecorded
 
   bool operator==(const Model&) const = default;
 };
