@@ -29,11 +29,26 @@ Predictor::Predictor(const Model& model, const PredictorOptions& options)
 }
 
 Verdicts Predictor::predict(std::span<const fs::path> files, Progress* progress) {
+  return consult_members([&](const PrepareOptions& options) { return pictures_from(files, options); },
+                         progress);
+}
+
+Verdicts Predictor::predict(std::span<const cv::Mat> pictures) {
+  const auto prepared = [&](const PrepareOptions& options) -> Pictures {
+    return {pictures.size(), [pictures, &options](size_t index, std::span<uint8_t> rgb) {
+              std::copy_n(prepare(pictures[index], options).picture.data, rgb.size(), rgb.data());
+            }};
+  };
+  return consult_members(prepared, nullptr);
+}
+
+Verdicts Predictor::consult_members(const std::function<Pictures(const PrepareOptions&)>& prepared,
+                                    Progress* progress) {
   std::vector<Tensor> probabilities;
   probabilities.reserve(members_.size());
   for (const Member& member : members_) {
-    probabilities.push_back(probabilities_at(
-        member.engine->run(pictures_from(files, member.prepare), progress).front(), member.temperature));
+    probabilities.push_back(
+        probabilities_at(member.engine->run(prepared(member.prepare), progress).front(), member.temperature));
   }
   Verdicts verdicts = vote(probabilities, vote_);
   if (members_.size() > 1) {

@@ -17,8 +17,13 @@ class Predictor {
 
   // The probabilities are temperature-scaled. An unreadable file is an InputError that names it.
   Verdicts predict(std::span<const fs::path> files, Progress* progress = nullptr);
+  // The same for pictures that are already decoded.
+  Verdicts predict(std::span<const cv::Mat> pictures);
 
  private:
+  Verdicts consult_members(const std::function<Pictures(const PrepareOptions&)>& prepared,
+                           Progress* progress);
+
   struct Member {
     PrepareOptions prepare;
     std::unique_ptr<Engine> engine;
