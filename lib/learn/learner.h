@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/box.h"
 #include "core/random.h"
 #include "engine/engine.h"
 #include "learn/objective.h"
@@ -30,6 +31,7 @@ struct Batch {
   std::vector<int> labels;
   // A teacher's probabilities, which then make up half of each target. Only LibTorch's step reads them.
   std::optional<Tensor> taught;
+  std::vector<std::vector<LabelledBox>> boxes;  // a detector's truth, in place of the labels
 };
 
 struct Step {

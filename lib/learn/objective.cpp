@@ -76,7 +76,9 @@ void evaluate_reconstruction(float weight, const Tensor& reconstruction, const T
 }  // namespace
 
 Figures Tally::figures(const std::string& prefix) const {
-  Figures figures{{prefix + "_loss", loss / samples}, {prefix + "_accuracy", right / samples}};
+  Figures figures{{prefix + "_loss", loss / samples}};
+  if (detection_losses.empty()) figures[prefix + "_accuracy"] = right / samples;
+  for (const auto& [name, sum] : detection_losses) figures[prefix + "_" + name] = sum / samples;
   if (reconstruction_loss != 0) figures[prefix + "_reconstruction_loss"] = reconstruction_loss / samples;
   return figures;
 }

@@ -10,14 +10,8 @@ namespace {
 // Reading the weights on every step would cost more than a small step does.
 constexpr int64_t averages_per_epoch = 16;
 
-// A last batch of one joins the batch before it, since batch norm can learn nothing from it alone.
-int64_t batch_count(int64_t samples, int64_t size) {
-  return samples / size + (samples % size > 1 || samples < size ? 1 : 0);
-}
-
-bool is_better(const Figures& epoch, const Figures& best) {
-  return std::pair(epoch.at("val_accuracy"), -epoch.at("val_loss")) >
-         std::pair(best.at("val_accuracy"), -best.at("val_loss"));
+bool is_better(const Figures& epoch, const Figures& best, const std::string& score) {
+  return std::pair(epoch.at(score), -epoch.at("val_loss")) > std::pair(best.at(score), -best.at("val_loss"));
 }
 
 class Trainer {
@@ -27,7 +21,7 @@ class Trainer {
         training_(training),
         options_(options),
         epoch_size_(samples_per_epoch(options, training.samples.size())),
-        steps_per_epoch_(batch_count(static_cast<int64_t>(epoch_size_), options.batch_size)) {}
+        steps_per_epoch_(steps_per_epoch(options, training.samples.size())) {}
 
   Trained run() {
     if (fs::exists(training_.checkpoint)) resume();
@@ -124,7 +118,8 @@ class Trainer {
           fmt::format("{} became {} in epoch {}; try a lower train.lr", name, value, epochs_done() + 1));
     }
     result_.history.push_back(figures);
-    if (result_.best_epoch == 0 || is_better(figures, result_.history[result_.best_epoch - 1])) {
+    if (result_.best_epoch == 0 ||
+        is_better(figures, result_.history[result_.best_epoch - 1], training_.score)) {
       result_.best_epoch = epochs_done();
       result_.weights = std::move(weights);
     }
@@ -164,6 +159,13 @@ class Trainer {
 
 size_t samples_per_epoch(const TrainOptions& options, size_t samples) {
   return options.epoch_size > 0 ? std::min<size_t>(options.epoch_size, samples) : samples;
+}
+
+// A last batch of one joins the batch before it, since batch norm can learn nothing from it alone.
+int64_t steps_per_epoch(const TrainOptions& options, size_t samples) {
+  const auto count = static_cast<int64_t>(samples_per_epoch(options, samples));
+  const int64_t size = options.batch_size;
+  return count / size + (count % size > 1 || count < size ? 1 : 0);
 }
 
 double learning_rate(const TrainOptions& options, int64_t step, int64_t steps_per_epoch) {

@@ -24,8 +24,9 @@ struct Training {
   std::vector<size_t> samples;
   std::vector<double> chances;  // if given, samples are drawn in these proportions rather than in turn
   std::function<void(std::span<const size_t> samples, int64_t step, Batch& batch)> load_batch;
-  // Must give val_accuracy and val_loss.
+  // Must give the score and val_loss.
   std::function<Figures(const Tensors& weights)> validate;
+  std::string score = "val_accuracy";  // the figure that is highest in the best epoch
   Random random{0};
   fs::path checkpoint;             // where to keep the state between epochs; empty keeps none
   double checkpoint_seconds = 20;  // the least work that is worth a checkpoint
@@ -33,7 +34,7 @@ struct Training {
 };
 
 struct Trained {
-  Tensors weights;  // of the epoch with the best validation accuracy; the lower validation loss breaks a tie
+  Tensors weights;  // of the epoch with the best score; the lower validation loss breaks a tie
   History history;
   int best_epoch = 0;  // from 1
   double seconds = 0;  // including the work before a resume
@@ -48,6 +49,7 @@ class Diverged : public std::runtime_error {
 Trained train(Learner& learner, const Training& training, const TrainOptions& options);
 
 size_t samples_per_epoch(const TrainOptions& options, size_t samples);
+int64_t steps_per_epoch(const TrainOptions& options, size_t samples);
 
 // The rate for a step, counted from 0.
 double learning_rate(const TrainOptions& options, int64_t step, int64_t steps_per_epoch);

@@ -1,4 +1,4 @@
-// The model file: all that is needed to go from a picture to a label.
+// The model file: all that is needed to go from a picture to a label, or to boxes.
 #pragma once
 
 #include "core/files.h"
@@ -9,6 +9,9 @@
 
 namespace arsl {
 
+enum class ModelTask { classify, detect };
+inline Names names_of(ModelTask /*unused*/) { return {"classify", "detect"}; }
+
 // Weights that training did not change are named, not copied.
 struct FrozenWeights {
   std::string backbone;  // empty if the model holds every tensor itself
@@ -18,6 +21,7 @@ struct FrozenWeights {
   bool operator==(const FrozenWeights&) const = default;
 };
 
+// One trained network. A detector is one too: its graph gives the maps of zoo/detector.h, not logits.
 struct Classifier {
   PrepareOptions prepare;
   Graph graph;      // from the picture to the logits
