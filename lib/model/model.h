@@ -42,6 +42,9 @@ struct Model {
   double vote_temperature = 1;  // scales an ensemble's mean probabilities
   std::vector<int64_t> seen_thumbnails;  // of those pictures, packed (model/seen.h); empty if unrecorded
 
+  ModelTask task = ModelTask::classify;  // a detector has one member, and is run by model/detector.h
+  double nms_iou = 0.7;  // a detector drops a box that overlaps a surer one of its class by more
+
   bool operator==(const Model&) const = default;
 };
 
