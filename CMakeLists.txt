@@ -8,14 +8,21 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(ARSL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" $ENV{CI})
+option(BUILD_TESTING "Build the tests, which need GoogleTest and cpp-httplib" ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
-enable_testing()
 
 # In dependency order: a folder may use only those before it.
 foreach(folder core process graph zoo engine learn convolution libtorch fetch imaging data model metrics runs report audit study)
   add_subdirectory(lib/${folder})
 endforeach()
 add_subdirectory(apps/arsl)
-add_subdirectory(tests)
+install(DIRECTORY configs datasets DESTINATION share/arsl)
+install(DIRECTORY docs DESTINATION share/doc/arsl)
+install(FILES README.md LICENSE DESTINATION share/doc/arsl)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -10,6 +10,26 @@ function(arsl_library name)
   target_link_libraries(arsl_${name} PRIVATE arsl_warnings ${ARGN})
 endfunction()
 
+# The program finds its modules relative to itself, in the build folder and once installed. One run path
+# serves both, since CMake pads one that it must rewrite with empty entries, which mean the current folder.
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/modules)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_custom_target(modules)
+
+# Makes and installs the module arsl_NAME from the current folder, for find_in_module("NAME", ...) in
+# core/modules.h. The other arguments are what it links; static libraries need POSITION_INDEPENDENT_CODE.
+function(arsl_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(arsl_${name} MODULE ${sources})
+  target_link_libraries(arsl_${name} PRIVATE arsl_warnings ${ARGN})
+  target_link_options(arsl_${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(arsl_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules BUILD_WITH_INSTALL_RPATH ON)
+  add_dependencies(modules arsl_${name})
+  set_property(TARGET modules APPEND PROPERTY NAMES ${name})
+  install(TARGETS arsl_${name} DESTINATION lib/arsl)
+endfunction()
+
 # Makes the program test_FOLDER from tests/FOLDER. The other arguments are the libraries that it links.
 function(arsl_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -4,4 +4,7 @@ target_link_libraries(arsl PRIVATE arsl_warnings arsl_audit arsl_study arsl_repo
 target_precompile_headers(arsl PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp> <fmt/format.h>)
 # The commands only parse and print, so optimising them would cost build time and gain nothing.
 target_compile_options(arsl PRIVATE -O0)
-set_target_properties(arsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(arsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/modules;$ORIGIN/../lib/arsl")
+add_dependencies(arsl modules)
+install(TARGETS arsl DESTINATION bin)

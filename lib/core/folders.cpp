@@ -34,6 +34,13 @@ fs::path data_folder() {
   return xdg_folder("XDG_DATA_HOME", ".local/share") / "arsl";
 }
 
-fs::path shipped_folder() { return ARSL_SOURCE_DIR; }
+fs::path program_file() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path shipped_folder() {
+  fs::path installed = program_file().parent_path().parent_path() / "share/arsl";
+  // It may also be the data folder, so its being there proves nothing.
+  if (fs::exists(installed / "configs")) return installed;
+  return ARSL_SOURCE_DIR;
+}
 
 }  // namespace arsl

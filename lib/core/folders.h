@@ -19,7 +19,11 @@ std::filesystem::path cache_folder();
 // $ARSL_DATA: named datasets.
 std::filesystem::path data_folder();
 
-// The folder that holds the shipped `datasets/` and `configs/`.
+// The running program's own file, with links resolved.
+std::filesystem::path program_file();
+
+// The folder that holds the shipped `datasets/` and `configs/`: PREFIX/share/arsl for PREFIX/bin/arsl, and
+// the checkout for a program in a build folder.
 std::filesystem::path shipped_folder();
 
 }  // namespace arsl

@@ -1,6 +1,6 @@
 #include "engine/libtorch.h"
 
-#include <dlfcn.h>
+#include "core/modules.h"
 
 namespace arsl {
 namespace {
@@ -11,15 +11,7 @@ const TorchEngineFunctions& functions() {
 
 }  // namespace
 
-const void* find_in_libtorch_module(const char* name) {
-  static void* const module = dlopen(ARSL_LIBTORCH_MODULE, RTLD_LAZY);
-  const void* address = module == nullptr ? nullptr : dlsym(module, name);
-  if (address == nullptr) {
-    const char* cause = dlerror();
-    fail("cannot load {}: {}", ARSL_LIBTORCH_MODULE, cause == nullptr ? "it failed before" : cause);
-  }
-  return address;
-}
+const void* find_in_libtorch_module(const char* name) { return find_in_module("libtorch", name); }
 
 int cuda_device_count() { return ARSL_LIBTORCH_HAS_CUDA != 0 ? functions().cuda_device_count() : 0; }
 

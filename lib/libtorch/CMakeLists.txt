@@ -1,5 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(arsl_libtorch MODULE ${sources})
-target_link_libraries(arsl_libtorch PRIVATE arsl_warnings arsl_convolution torch)
-target_link_options(arsl_libtorch PRIVATE LINKER:--no-undefined)
+arsl_module(libtorch arsl_convolution torch)
 set_target_properties(arsl_core arsl_graph arsl_convolution PROPERTIES POSITION_INDEPENDENT_CODE ON)
