@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/box.h"
 #include "core/files.h"
 #include "core/labels.h"
 #include "core/names.h"
@@ -20,17 +21,24 @@ struct Sample {
   int label = 0;             // an index into the classes
   std::string signer;        // empty if unknown
   std::optional<Part> part;  // where the dataset itself puts it
+  // Only with Dataset::has_boxes; none for a background picture. `label` then serves only to stratify.
+  std::vector<LabelledBox> boxes;
+  // From a box dataset, or else empty: what it shares with the other copies and crops of one photo.
+  std::string photo;
 };
 
-// Classes are in natural order; samples are by class, then in natural order of path.
+// Classes are in natural order; samples are by class, then in natural order of path. With boxes, classes are
+// in the order of their numbers in the label files, and samples in natural order of path.
 struct Dataset {
   std::string name;
   std::string note;  // what a report must say of it, such as that the pictures are drawn
   std::vector<Class> classes;
   std::vector<Sample> samples;
+  bool has_boxes = false;  // whole pictures for a detector; see data/boxes.h
 };
 
 // A name with a card, a folder, an archive or a label CSV. A missing one is an InputError with the remedy.
+// A box dataset is read as crops: a sample for each box, whose file is in the cache.
 Dataset open_dataset(const std::string& name_or_path);
 
 // For each class, the indices of its samples.
@@ -54,6 +62,7 @@ struct LimitOptions {
   uint64_t seed = 0;
 };
 
+// With boxes, a picture counts for the class of its largest box, and is dropped if any box's class is.
 Dataset limit_dataset(Dataset dataset, const LimitOptions& options);
 
 }  // namespace arsl

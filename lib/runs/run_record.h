@@ -10,6 +10,7 @@
 #include "core/tensor.h"
 #include "metrics/classification.h"
 #include "metrics/confidence.h"
+#include "runs/detector_record.h"
 #include "runs/trust.h"
 
 namespace arsl {
@@ -60,9 +61,12 @@ struct RunRecord {
   double temperature = 1;  // at which every set's probabilities are given
   // By row of the test set. They are read with the run, but written by write_activation_maps.
   std::map<size_t, fs::path> activation_maps;
+  // A detector's run has this in place of `validation`, `test`, `other_test`, `codes` and `temperature`.
+  std::optional<DetectorRecord> detector;
 };
 
-// Writes history.csv, predictions.csv, confusion.csv, probabilities.safetensors and, last, metrics.json.
+// Writes history.csv, predictions.csv, confusion.csv, probabilities.safetensors and, last, metrics.json. A
+// detector has boxes.safetensors for the probabilities, and truth.json and detections.json as well.
 void write_run(const fs::path& folder, const RunRecord& run);
 
 bool is_finished_run(const fs::path& folder);
@@ -82,9 +86,11 @@ struct TestAnswers {
 
 TestAnswers read_test_answers(const fs::path& folder);
 
-// Larger is better: the higher validation accuracy, or at equal accuracies the lower validation loss.
+// Larger is better: the higher validation accuracy, or at equal accuracies the lower validation loss. For a
+// detector it is the validation mAP@0.5:0.95, then mAP@0.5.
 using Merit = std::pair<double, double>;
 inline Merit merit_of(double val_accuracy, double val_loss) { return {val_accuracy, -val_loss}; }
+inline Merit merit_of(const MeanAp& validation) { return {validation.map50_95, validation.map50}; }
 
 // What metrics.json alone tells, which is enough to compare runs.
 struct RunSummary {
@@ -94,9 +100,11 @@ struct RunSummary {
   Scores test;  // without per_class or confusion, as is other_test
   std::optional<Scores> other_test;
   double val_loss = 0;
-  Trust trust;
+  Trust trust;  // a detector's accuracies here are mAP@0.5:0.95
+  // A detector has this in place of val_accuracy, test, other_test and val_loss.
+  std::optional<DetectorSummary> detector;
 
-  Merit merit() const { return merit_of(val_accuracy, val_loss); }
+  Merit merit() const { return detector ? merit_of(detector->validation) : merit_of(val_accuracy, val_loss); }
 };
 
 RunSummary read_run_summary(const fs::path& folder);
