@@ -71,6 +71,18 @@ NodeId GraphBuilder::dropout(NodeId x, float rate) {
   return rate == 0 ? x : append({.op = Op::dropout, .inputs = {x}, .rate = rate});
 }
 
+NodeId GraphBuilder::upsample(NodeId x) { return append({.op = Op::upsample, .inputs = {x}}); }
+
+NodeId GraphBuilder::global_max_pool(NodeId x) { return append({.op = Op::global_max_pool, .inputs = {x}}); }
+
+NodeId GraphBuilder::channel_pool(NodeId x) {
+  return append({.op = Op::channel_pool, .inputs = {x}, .channels = 2});
+}
+
+NodeId GraphBuilder::attention(NodeId query, NodeId key, NodeId value, int heads) {
+  return append({.op = Op::attention, .inputs = {query, key, value}, .groups = heads});
+}
+
 Graph GraphBuilder::finish(std::vector<NodeId> outputs) {
   graph_.outputs = std::move(outputs);
   return std::move(graph_);

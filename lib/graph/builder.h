@@ -12,6 +12,10 @@ struct ConvOptions {
 
 class GraphBuilder {
  public:
+  GraphBuilder() = default;
+  // Goes on from a graph, whose nodes keep their numbers.
+  explicit GraphBuilder(Graph start) : graph_(std::move(start)) {}
+
   // The nodes that follow belong to this stage. Fine-tuning can start at any stage.
   void stage(std::string name) { stage_ = std::move(name); }
   int channels(NodeId x) const { return graph_.nodes.at(x).channels; }
@@ -32,6 +36,10 @@ class GraphBuilder {
   NodeId global_pool(NodeId x);
   NodeId pad(NodeId x, Border border);
   NodeId dropout(NodeId x, float rate);
+  NodeId upsample(NodeId x);
+  NodeId global_max_pool(NodeId x);
+  NodeId channel_pool(NodeId x);
+  NodeId attention(NodeId query, NodeId key, NodeId value, int heads);
 
   Graph finish(std::vector<NodeId> outputs);
 

@@ -11,6 +11,7 @@
 namespace arsl {
 
 // Parameters are named and laid out as PyTorch's: "<node name>.weight" and so on.
+// Dense layers of one name share their parameters.
 enum class Op {
   input,
   conv,        // weight [channels, in / groups, height, width], bias [channels]
@@ -18,17 +19,23 @@ enum class Op {
   batch_norm,  // weight, bias, running_mean, running_var
   activation,
   add,       // two inputs of one shape
-  multiply,  // a map, by a 1×1 gate with the same channels
+  multiply,  // a map, by a gate: 1×1 with the same channels, or one channel of the same size
   concat,    // along channels
   max_pool,  // padding never wins
   avg_pool,
-  global_pool,  // the mean over the map
-  pad,          // adds `border` zeros; a negative side crops
-  dropout,      // does nothing outside training
+  global_pool,      // the mean over the map
+  pad,              // adds `border` zeros; a negative side crops
+  dropout,          // does nothing outside training
+  upsample,         // each pixel becomes 2×2
+  global_max_pool,  // the maximum over the map
+  channel_pool,     // two channels: each pixel's mean and its maximum
+  attention,  // softmax(query · keyᵀ / √width) · value over all pixels, from those three inputs, for each
+              // head
 };
 inline Names names_of(Op /*unused*/) {
-  return {"input",  "conv",     "dense",    "batch_norm",  "activation", "add",    "multiply",
-          "concat", "max_pool", "avg_pool", "global_pool", "pad",        "dropout"};
+  return {"input",    "conv",     "dense",           "batch_norm",   "activation",  "add",
+          "multiply", "concat",   "max_pool",        "avg_pool",     "global_pool", "pad",
+          "dropout",  "upsample", "global_max_pool", "channel_pool", "attention"};
 }
 
 enum class Activation { none, relu, relu6, silu, sigmoid };
@@ -72,7 +79,7 @@ struct Node {
   std::vector<NodeId> inputs;
   int channels = 0;                          // of its output
   Window window;                             // conv, pools
-  int groups = 1;                            // conv
+  int groups = 1;                            // conv; attention: its heads, each a run of channels
   bool bias = false;                         // conv, dense
   Activation activation = Activation::none;  // activation
   float scale = 1;                           // add: first + scale · second

@@ -75,8 +75,13 @@ bool channels_fit(const Node& node, const std::vector<int>& inputs) {
     case Op::concat:
       return std::accumulate(inputs.begin(), inputs.end(), int64_t{0}) == node.channels;
     case Op::add:
-    case Op::multiply:
       return inputs == std::vector{node.channels, node.channels};
+    case Op::multiply:
+      return inputs == std::vector{node.channels, node.channels} || inputs == std::vector{node.channels, 1};
+    case Op::channel_pool:
+      return inputs.size() == 1 && node.channels == 2;
+    case Op::attention:
+      return inputs == std::vector<int>(3, node.channels) && node.channels % node.groups == 0;
     default:
       return inputs == std::vector{node.channels};
   }

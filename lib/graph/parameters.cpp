@@ -1,5 +1,7 @@
 #include "graph/parameters.h"
 
+#include <algorithm>
+
 namespace arsl {
 namespace {
 
@@ -23,7 +25,12 @@ std::vector<Parameter> parameters_of(const Graph& graph) {
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
     const Node& node = graph.nodes[id];
     const auto add = [&](const char* suffix, Dims shape, bool learned = true) {
-      parameters.push_back({node.name + suffix, std::move(shape), id, learned});
+      Parameter parameter{node.name + suffix, std::move(shape), id, learned};
+      const auto same = [&](const Parameter& other) {
+        return other.name == parameter.name && other.shape == parameter.shape;
+      };
+      const bool shared = node.op == Op::dense && std::ranges::any_of(parameters, same);
+      if (!shared) parameters.push_back(std::move(parameter));
     };
     const int inputs = node.inputs.empty() ? 0 : graph.nodes[node.inputs.front()].channels;
     if (node.op == Op::conv)

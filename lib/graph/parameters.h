@@ -13,7 +13,7 @@ struct Parameter {
   bool learned;  // false for batch norm's running statistics
 };
 
-// In node order.
+// In node order, and shared ones once.
 std::vector<Parameter> parameters_of(const Graph& graph);
 
 // The number of learned values.

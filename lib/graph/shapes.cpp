@@ -31,7 +31,10 @@ Shape shape_of(const Node& node, const std::vector<Shape>& shapes, int size) {
     case Op::avg_pool:
       return shape_after_window(node, first);
     case Op::global_pool:
+    case Op::global_max_pool:
       return {1, 1, node.channels};
+    case Op::upsample:
+      return {2 * first.height, 2 * first.width, node.channels};
     case Op::pad:
       return padded(first, node.border);
     default:
@@ -41,8 +44,9 @@ Shape shape_of(const Node& node, const std::vector<Shape>& shapes, int size) {
 
 bool inputs_fit(const Node& node, const std::vector<Shape>& shapes, const Shape& output) {
   if (node.op == Op::dense) return output.pixels() == 1;
-  if (node.op == Op::multiply) return shapes[node.inputs[1]].pixels() == 1;
-  if (node.op != Op::add && node.op != Op::concat) return true;
+  if (node.op == Op::multiply && shapes[node.inputs[1]].channels == output.channels)
+    return shapes[node.inputs[1]].pixels() == 1;
+  if (node.inputs.size() < 2) return true;
   return std::ranges::all_of(node.inputs, [&](NodeId input) {
     return shapes[input].height == output.height && shapes[input].width == output.width;
   });
@@ -79,6 +83,7 @@ std::vector<Shape> infer_shapes(const Graph& graph, int size) {
 
 double flops(const Graph& graph, const std::vector<Shape>& shapes, NodeId id) {
   const Node& node = graph.nodes[id];
+  if (node.op == Op::attention) return 4.0 * static_cast<double>(shapes[id].size() * shapes[id].pixels());
   if (node.op != Op::conv && node.op != Op::dense) return 0;
   const int terms =
       shapes[node.inputs.front()].channels / node.groups * node.window.height * node.window.width;

@@ -14,6 +14,7 @@
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/ones_like.h>
 #include <ATen/ops/silu.h>
+#include <ATen/ops/upsample_nearest2d.h>
 
 #include "core/parallel.h"
 #include "graph/dropout.h"
@@ -80,6 +81,17 @@ at::Tensor drop(const at::Tensor& x, float rate, const Random& random) {
   Tensor mask({x.size(0), x.size(1), 1, 1});
   draw_dropout_mask(mask.values, rate, random);
   return x * to_torch(mask, x.device()).to(x.scalar_type());
+}
+
+// As plain products, whose gradients are deterministic on every device.
+at::Tensor attend(const at::Tensor& query, const at::Tensor& key, const at::Tensor& value, int heads) {
+  const int64_t width = query.size(1) / heads;
+  const auto by_head = [&](const at::Tensor& map) {  // [count, heads, pixels, width]
+    return map.permute({0, 2, 3, 1}).reshape({map.size(0), -1, heads, width}).transpose(1, 2);
+  };
+  const at::Tensor scores = (by_head(query) / std::sqrt(width)).matmul(by_head(key).transpose(2, 3));
+  const at::Tensor mixed = scores.softmax(3).matmul(by_head(value)).transpose(1, 2);
+  return mixed.reshape({query.size(0), query.size(2), query.size(3), -1}).permute({0, 3, 1, 2});
 }
 
 }  // namespace
@@ -182,6 +194,15 @@ at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
       return pad(x, node.border);
     case Op::dropout:
       return training != nullptr ? drop(x, node.rate, training->derive(id)) : x;
+    case Op::upsample:
+      return at::upsample_nearest2d(x, {2 * x.size(2), 2 * x.size(3)});
+    case Op::global_max_pool:
+      return at::max_pool2d(x, {x.size(2), x.size(3)});
+    case Op::channel_pool:
+      return at::cat({x.mean(1, /*keepdim=*/true), std::get<0>(x.max(1, /*keepdim=*/true))}, 1)
+          .contiguous(at::MemoryFormat::ChannelsLast);
+    case Op::attention:
+      return attend(x, values[node.inputs[1]], values[node.inputs[2]], node.groups);
     case Op::input:
       break;
   }
