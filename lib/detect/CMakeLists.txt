@@ -1,0 +1,1 @@
+arsl_library(detect PUBLIC arsl_zoo)
