@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
+#include <unordered_set>
 
 #include "core/error.h"
+#include "core/temporaries.h"
 
 namespace arsl {
 namespace {
@@ -19,15 +21,12 @@ fs::path with_parents(fs::path path) {
   return path;
 }
 
-// Cluster nodes share folders but not process ids, so the name holds the host too.
-fs::path temporary_beside(const fs::path& path) {
-  static std::atomic<unsigned> serial;
-  static const std::string host = [] {
-    std::string name(64, '\0');
-    gethostname(name.data(), name.size() - 1);
-    return name.substr(0, name.find('\0'));
-  }();
-  return path.parent_path() / fmt::format(".partial-{}-{}-{}", host, getpid(), serial++);
+// Listing a large folder costs too much to do for every file.
+void tidy_once(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::unordered_set<std::string> tidied;
+  const std::lock_guard lock(mutex);
+  if (tidied.insert(folder).second) remove_abandoned_temporaries(folder);
 }
 
 }  // namespace
@@ -80,6 +79,7 @@ std::string read_file(const fs::path& path) {
 
 void create_atomically(const fs::path& path, const std::function<void(const fs::path&)>& make) {
   const fs::path temporary = temporary_beside(with_parents(path));
+  tidy_once(path.parent_path() / ".");
   try {
     fs::remove_all(temporary);  // left by a killed process that had our id
     make(temporary);
@@ -99,6 +99,8 @@ void write_file(const fs::path& path, std::span<const std::string_view> pieces) 
       file.write_at(offset, std::as_bytes(std::span(piece)));
       offset += piece.size();
     }
+    // NFS may report a full disk only when a descriptor is closed.
+    if (close(dup(file.descriptor())) != 0) fail("cannot write {}: {}", path.string(), std::strerror(errno));
   });
 }
 
