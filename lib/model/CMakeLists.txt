@@ -1,1 +1,2 @@
-arsl_library(model PUBLIC arsl_learn arsl_data arsl_fetch)
+find_package(ZLIB REQUIRED)
+arsl_library(model ZLIB::ZLIB PUBLIC arsl_learn arsl_data arsl_fetch)

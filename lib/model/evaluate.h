@@ -1,8 +1,8 @@
 // Scores a model on the pictures of a dataset that it has never seen.
 #pragma once
 
-#include "data/scan.h"
 #include "model/predictor.h"
+#include "model/seen.h"
 
 namespace arsl {
 
@@ -15,11 +15,5 @@ struct Evaluation {
 
 // A class that the model does not know, or a dataset with no unseen picture, is an InputError.
 Evaluation evaluate(const Model& model, const ScannedDataset& dataset, const PredictorOptions& options);
-
-// What Model::seen holds for a model trained on this split.
-std::vector<int64_t> fingerprints_seen(const ScannedDataset& dataset, const std::vector<Part>& split);
-
-// The samples that are not among the fingerprints.
-std::vector<size_t> unseen_samples(const ScannedDataset& dataset, const std::vector<int64_t>& seen);
 
 }  // namespace arsl

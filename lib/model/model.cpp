@@ -11,6 +11,7 @@ namespace {
 
 constexpr int format_version = 1;
 constexpr const char* description_key = "arsl.model";
+constexpr const char* thumbnails_key = "seen_thumbnails";
 
 std::string prefix_of(size_t member) { return fmt::format("{}/", member); }
 
@@ -21,6 +22,15 @@ std::string checksum_of(const Model& model, const std::string& description) {
     for (const auto& [name, tensor] : member.trained) hashes += hash_hex(bytes_of(tensor.values));
   }
   return hash_hex(hashes);
+}
+
+// These have a checksum of their own, so that a model stays whole if its owner removes them.
+std::vector<int64_t> read_thumbnails(const SafetensorsReader& file) {
+  if (!file.contains(thumbnails_key)) return {};
+  std::vector<int64_t> packed = file.integers(thumbnails_key);
+  if (Metadata(file.metadata())[thumbnails_key] != hash_hex(bytes_of(packed)))
+    reject("its thumbnails do not match their checksum");
+  return packed;
 }
 
 double read_temperature(const nlohmann::json& json) {
@@ -40,6 +50,7 @@ Model parse_model(const SafetensorsReader& file) {
               .vote = from_name<Vote>(description.at("vote").get<std::string>()),
               .seen = file.integers("seen"),
               .vote_temperature = read_temperature(description.at("vote_temperature"))};
+  model.seen_thumbnails = read_thumbnails(file);
   for (const auto& member : description.at("members")) {
     model.members.push_back({member.at("prepare"), member.at("graph"),
                              file.floats_under(prefix_of(model.members.size())), member.at("frozen"),
@@ -76,7 +87,12 @@ void save_model(const fs::path& file, const Model& model) {
     writer.add_under(prefix_of(i), member.trained);
   }
   const std::string text = description.dump();
-  writer.save(file, {{description_key, text}, {"checksum", checksum_of(model, text)}});
+  Metadata metadata{{description_key, text}, {"checksum", checksum_of(model, text)}};
+  if (!model.seen_thumbnails.empty()) {
+    writer.add(thumbnails_key, model.seen_thumbnails);
+    metadata[thumbnails_key] = hash_hex(bytes_of(model.seen_thumbnails));
+  }
+  writer.save(file, metadata);
 }
 
 Model load_model(const fs::path& file) {

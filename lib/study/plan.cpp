@@ -3,7 +3,7 @@
 #include "core/hash.h"
 #include "data/cards.h"
 #include "data/groups.h"
-#include "model/evaluate.h"
+#include "model/seen.h"
 #include "runs/study_record.h"
 
 namespace arsl {

@@ -3,10 +3,11 @@
 #include <set>
 
 #include "core/parallel.h"
+#include "core/temporaries.h"
 #include "data/leakage.h"
 #include "graph/parameters.h"
 #include "graph/surgery.h"
-#include "model/evaluate.h"
+#include "model/seen.h"
 #include "model/temperature.h"
 #include "runs/study_record.h"
 #include "study/config_writer.h"
@@ -139,14 +140,16 @@ void add_other_test(const TrainedJob& trained, const std::vector<int64_t>& seen,
   }
 }
 
-void save_run(const TrainedJob& trained, const TestOrigins& origins, std::optional<ClassifyTime> classify,
-              const fs::path& folder) {
+void save_run(const TrainedJob& trained, const TestOrigins& origins, const std::vector<int64_t>& thumbnails,
+              std::optional<ClassifyTime> classify, const fs::path& folder) {
   const Job& job = trained.job;
   const Fitted& fitted = trained.fitted;
   const ScannedDataset& dataset = *job.dataset;
   const Split& split = job.split->parts;
-  Model model{
-      .classes = dataset.classes, .members = {fitted.classifier}, .seen = fingerprints_seen(dataset, split)};
+  Model model{.classes = dataset.classes,
+              .members = {fitted.classifier},
+              .seen = fingerprints_seen(dataset, split),
+              .seen_thumbnails = thumbnails};
   RunRecord run{.id = job.id,
                 .settings = settings_of(job.config),
                 .dataset = dataset.name,
@@ -182,13 +185,19 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
   std::vector<Job*> pending;
   std::set<const Job*> listed;
   for (Job* job : jobs) {
-    if (!job->failure && !is_finished_run(run_folder(results, job->id)) && listed.insert(job).second)
+    if (is_finished_run(run_folder(results, job->id))) {
+      fs::remove(checkpoint(*job));  // in case a kill came just before its removal
+    } else if (!job->failure && listed.insert(job).second) {
       pending.push_back(job);
+    }
   }
 
   std::map<std::string, ClassifyTime> times;
   std::map<const PlannedSplit*, TestOrigins> origins;
+  std::map<const PlannedSplit*, std::vector<int64_t>> thumbnails;
   const auto measure = [&](const Job& job) {
+    if (!thumbnails.contains(job.split))
+      thumbnails[job.split] = thumbnails_seen(*job.dataset, job.split->parts);
     if (!origins.contains(job.split)) origins[job.split] = origins_of(*job.dataset, job.split->parts);
     const std::string key = timing_key(job);
     if (job.stored_features == nullptr && !times.contains(key)) times[key] = time_to_classify(job);
@@ -197,12 +206,13 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
     const auto time = times.find(timing_key(trained.job));
     const fs::path folder = run_folder(results, trained.job.id);
     fs::remove_all(folder);  // whatever an interrupted save left
-    save_run(trained, origins.at(trained.job.split),
+    save_run(trained, origins.at(trained.job.split), thumbnails.at(trained.job.split),
              time == times.end() ? std::nullopt : std::optional(time->second), folder);
     fs::remove(checkpoint(trained.job));
   };
   train_jobs(pending, {fmt::format("Training {} run{}", pending.size(), pending.size() == 1 ? "" : "s"),
                        measure, checkpoint, finish});
+  remove_abandoned_temporaries(results / "checkpoints");
   std::error_code still_in_use;
   fs::remove(results / "checkpoints", still_in_use);
 }

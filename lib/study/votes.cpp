@@ -111,6 +111,9 @@ std::string make_vote(const std::vector<fs::path>& members, Vote method, const f
     Model model = load_model(members[i] / "model.safetensors");
     ensemble.members.push_back(std::move(model.members.front()));
     seen.insert(model.seen.begin(), model.seen.end());
+    // Members of one split have seen the same pictures, unless a file was edited between their runs.
+    ensemble.seen_thumbnails =
+        model.seen.size() == seen.size() ? model.seen_thumbnails : std::vector<int64_t>();
     configs.push_back(read_run_config(members[i] / "config.yaml"));
   }
   ensemble.seen.assign(seen.begin(), seen.end());
