@@ -14,18 +14,27 @@ Pictures pictures_from(std::span<const fs::path> files, const PrepareOptions& op
           }};
 }
 
+std::unique_ptr<Engine> engine_for(const Classifier& member, const PredictorOptions& options) {
+  EngineOptions engine = options.engine;
+  if (options.as_trained) engine.precision = member.precision;
+  if (engine.precision == Precision::int8 && member.precision != Precision::int8) {
+    reject("the model holds no int8 scales; train it with precision=int8");
+  }
+  auto made = make_engine(assemble(member, options.weights), member.prepare.size, engine);
+  return member.mirrored ? with_mirroring(std::move(made), member.prepare.size) : std::move(made);
+}
+
+Verdicts combine_members(std::span<const Tensor> probabilities, Vote method, double vote_temperature) {
+  Verdicts verdicts = vote(probabilities, method);
+  if (probabilities.size() > 1)
+    verdicts.probabilities = probabilities_at(logits_of(std::move(verdicts.probabilities)), vote_temperature);
+  return verdicts;
+}
+
 Predictor::Predictor(const Model& model, const PredictorOptions& options)
     : vote_(model.vote), vote_temperature_(model.vote_temperature) {
-  for (const Classifier& member : model.members) {
-    EngineOptions engine = options.engine;
-    if (options.as_trained) engine.precision = member.precision;
-    if (engine.precision == Precision::int8 && member.precision != Precision::int8) {
-      reject("the model holds no int8 scales; train it with precision=int8");
-    }
-    auto made = make_engine(assemble(member, options.weights), member.prepare.size, engine);
-    if (member.mirrored) made = with_mirroring(std::move(made), member.prepare.size);
-    members_.push_back({member.prepare, std::move(made), member.temperature});
-  }
+  for (const Classifier& member : model.members)
+    members_.push_back({member.prepare, engine_for(member, options), member.temperature});
 }
 
 Verdicts Predictor::predict(std::span<const fs::path> files, Progress* progress) {
@@ -50,12 +59,7 @@ Verdicts Predictor::consult_members(const std::function<Pictures(const PrepareOp
     probabilities.push_back(
         probabilities_at(member.engine->run(prepared(member.prepare), progress).front(), member.temperature));
   }
-  Verdicts verdicts = vote(probabilities, vote_);
-  if (members_.size() > 1) {
-    verdicts.probabilities =
-        probabilities_at(logits_of(std::move(verdicts.probabilities)), vote_temperature_);
-  }
-  return verdicts;
+  return combine_members(probabilities, vote_, vote_temperature_);
 }
 
 }  // namespace arsl

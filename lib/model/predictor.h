@@ -34,6 +34,12 @@ class Predictor {
   double vote_temperature_;
 };
 
+// An engine that gives a member's outputs, at the precision that the options ask for.
+std::unique_ptr<Engine> engine_for(const Classifier& member, const PredictorOptions& options);
+
+// A model's answer, from each member's temperature-scaled probabilities.
+Verdicts combine_members(std::span<const Tensor> probabilities, Vote method, double vote_temperature);
+
 // Pictures that are decoded and prepared as they are read. The arguments must outlive the result.
 Pictures pictures_from(std::span<const fs::path> files, const PrepareOptions& options);
 
