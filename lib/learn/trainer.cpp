@@ -2,13 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/folders.h"
 #include "core/safetensors.h"
+#include "core/text.h"
 
 namespace arsl {
 namespace {
 
 // Reading the weights on every step would cost more than a small step does.
 constexpr int64_t averages_per_epoch = 16;
+
+double seconds_between_checkpoints(const Training& training) {
+  const std::optional<std::string> typed = environment("ARSL_CHECKPOINT_SECONDS");
+  if (!typed) return training.checkpoint_seconds;
+  const double seconds = parse_number(*typed).value_or(-1);
+  if (seconds < 0) reject("ARSL_CHECKPOINT_SECONDS is '{}', not a number of seconds", *typed);
+  return seconds;
+}
 
 bool is_better(const Figures& epoch, const Figures& best, const std::string& score) {
   return std::pair(epoch.at(score), -epoch.at("val_loss")) > std::pair(best.at(score), -best.at("val_loss"));
@@ -27,13 +37,13 @@ class Trainer {
     if (fs::exists(training_.checkpoint)) resume();
     advance(epochs_done() * epoch_size_);
     const double earlier_seconds = result_.seconds;
+    const double interval = seconds_between_checkpoints(training_);
     const Stopwatch clock;
     for (double saved_at = 0; !finished();) {
       train_epoch(epochs_done());
       judge_epoch();
       result_.seconds = earlier_seconds + clock.seconds();
-      if (!training_.checkpoint.empty() && !finished() &&
-          clock.seconds() - saved_at >= training_.checkpoint_seconds) {
+      if (!training_.checkpoint.empty() && !finished() && clock.seconds() - saved_at >= interval) {
         save();
         saved_at = clock.seconds();
       }
