@@ -1,5 +1,6 @@
 #include "engine/libtorch.h"
 
+#include "learn/detection_loss.h"
 #include "learn/learner.h"
 
 namespace arsl {
@@ -18,6 +19,12 @@ std::unique_ptr<Learner> make_torch_learner(const Network& network, const Object
 
 Inference torch_inference(const Network& network, const EngineOptions& options) {
   return functions().make_inference(network, options);
+}
+
+void evaluate_detection(const DetectionObjective& objective, const std::vector<Tensor>& maps,
+                        const std::vector<std::vector<LabelledBox>>& truth, Tally& tally) {
+  const void* exported = find_in_libtorch_module("arsl_evaluate_detection");
+  (*static_cast<const decltype(&evaluate_detection)*>(exported))(objective, maps, truth, tally);
 }
 
 }  // namespace arsl

@@ -11,6 +11,7 @@
 #include "graph/parameters.h"
 #include "learn/head.h"
 #include "learn/learner.h"
+#include "libtorch/detection_loss.h"
 #include "libtorch/torch_network.h"
 
 namespace arsl {
@@ -73,7 +74,8 @@ class TorchLearner : public Learner {
   }
 
   void step(const Batch& batch, const Step& step) override {
-    objective_of(network_.forward(to_maps(network_, batch.inputs), &step.random), batch).backward();
+    const auto outputs = network_.forward(to_maps(network_, batch.inputs), &step.random);
+    (objective_.detection ? detection_objective_of(outputs, batch) : objective_of(outputs, batch)).backward();
     const c10::NoGradGuard no_gradients;
     for (Group& group : groups_) {
       if (!group.values.empty()) update(group, step);
@@ -83,6 +85,11 @@ class TorchLearner : public Learner {
   Tally take_tally() override {
     const at::Tensor sums = sums_.cpu().clone();
     sums_.zero_();
+    if (objective_.detection) {
+      Tally tally;
+      tally_detection_losses(sums, std::exchange(samples_, 0), tally);
+      return tally;
+    }
     return {std::exchange(samples_, 0), sums[0].item<double>(), sums[1].item<double>(),
             sums[2].item<double>()};
   }
@@ -129,6 +136,13 @@ class TorchLearner : public Learner {
     return losses.mean() + error.mul(objective_.reconstruction_weight);
   }
 
+  at::Tensor detection_objective_of(const std::vector<at::Tensor>& outputs, const Batch& batch) {
+    const at::Tensor losses = detection_losses(*objective_.detection, outputs, batch.boxes);
+    samples_ += static_cast<double>(batch.boxes.size());
+    sums_.add_(losses.detach(), std::ssize(batch.boxes));
+    return losses.sum();
+  }
+
   void update(Group& group, const Step& step) const {
     std::vector<at::Tensor> gradients;
     gradients.reserve(group.values.size());
@@ -158,7 +172,7 @@ class TorchLearner : public Learner {
   UpdateRule rule_;
   std::array<Group, 2> groups_;
   std::map<std::string, at::Tensor> state_;
-  at::Tensor sums_;  // right answers, loss, reconstruction loss
+  at::Tensor sums_;  // right answers, loss, reconstruction loss; or a detector's three losses
   double samples_ = 0;
 };
 
