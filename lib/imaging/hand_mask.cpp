@@ -17,11 +17,6 @@ constexpr int least_side = 8;
 
 using Contour = std::vector<cv::Point>;
 
-cv::Mat at_most(const cv::Mat& picture, int side) {
-  if (std::max(picture.cols, picture.rows) <= side) return picture;
-  return resized(picture, with_longer_side(picture.size(), side));
-}
-
 // A grey scene stays grey through compression, scanning or a tint: its chroma hardly varies.
 bool has_colour(const cv::Mat& ycrcb) {
   cv::Scalar mean;

@@ -21,17 +21,6 @@ constexpr float unlike_skin_cost = 1.5F;
 constexpr float least_plausibility = 0.02F;
 constexpr int most_rounds = 3;
 
-float ramp(float value, float low, float high) { return std::clamp((value - low) / (high - low), 0.F, 1.F); }
-
-// From 0 to 1. Skin of any tone is orange to pink, neither grey nor vivid; the limits are wide because of
-// coloured light.
-float skin_likeness(const cv::Vec3f& ycrcb) {
-  const cv::Vec3f colour = shade_free(ycrcb);
-  const float red = colour[1];
-  const float yellowness = -colour[2] / std::max(red, 4.F);
-  return ramp(red, -1, 9) * ramp(red, 80, 40) * ramp(yellowness, 2.4F, 1.0F) * ramp(yellowness, -1.5F, -0.3F);
-}
-
 // 1 in the middle of the picture, falling towards its corners.
 float centrality(const Patch& patch) {
   const cv::Point2f offset = patch.centre - cv::Point2f(0.5F, 0.5F);
@@ -212,6 +201,14 @@ Region with_other_hand(const RegionSearch& search, const Patchwork& work, Region
 }
 
 }  // namespace
+
+// Skin of any tone is orange to pink, neither grey nor vivid; the limits are wide because of coloured light.
+float skin_likeness(const cv::Vec3f& ycrcb) {
+  const cv::Vec3f colour = shade_free(ycrcb);
+  const float red = colour[1];
+  const float yellowness = -colour[2] / std::max(red, 4.F);
+  return ramp(red, -1, 9) * ramp(red, 80, 40) * ramp(yellowness, 2.4F, 1.0F) * ramp(yellowness, -1.5F, -0.3F);
+}
 
 Region best_hand_region(const Patchwork& work, const std::vector<Region>& seeds) {
   if (work.seams.empty()) return {};

@@ -17,6 +17,11 @@ cv::Size with_longer_side(cv::Size size, int side) {
   return {std::max(1, cvRound(size.width * scale)), std::max(1, cvRound(size.height * scale))};
 }
 
+cv::Mat at_most(const cv::Mat& picture, int side) {
+  if (std::max(picture.cols, picture.rows) <= side) return picture;
+  return resized(picture, with_longer_side(picture.size(), side));
+}
+
 cv::Mat fit_in_square(const cv::Mat& picture, int side) {
   cv::Mat fitted = resized(picture, with_longer_side(picture.size(), side));
   if (fitted.cols == fitted.rows && fitted.data != picture.data) return fitted;

@@ -11,6 +11,9 @@ cv::Mat resized(const cv::Mat& picture, cv::Size size);
 // The size with the same proportions whose longer side is `side`.
 cv::Size with_longer_side(cv::Size size, int side);
 
+// Shrunk, if need be, so that neither side is longer than `side`.
+cv::Mat at_most(const cv::Mat& picture, int side);
+
 // The whole picture in the middle of a black square, in memory of its own.
 cv::Mat fit_in_square(const cv::Mat& picture, int side);
 
