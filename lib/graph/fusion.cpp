@@ -9,10 +9,6 @@
 namespace arsl {
 namespace {
 
-bool is_clamp(Activation activation) {
-  return activation != Activation::silu && activation != Activation::sigmoid;
-}
-
 // Nothing that is not linear in the product has been attached yet.
 bool is_bare_product(const Layer& layer) {
   return layer.weight != nullptr && layer.node.inputs.size() == 1 &&
@@ -63,7 +59,9 @@ class Fuser {
                 .flops = flops(graph_, shapes_, id)};
     if (node.op == Op::conv || node.op == Op::dense) layer.weight = &weights_.at(node.name + ".weight");
     if (node.bias) layer.after.shift = values(node, ".bias");
-    if (node.op == Op::global_pool) layer.node.window = {in.height, in.width, 1, Padding::valid};
+    if (node.op == Op::multiply) layer.second = shapes_[node.inputs[1]];
+    if (node.op == Op::global_pool || node.op == Op::global_max_pool)
+      layer.node.window = {in.height, in.width, 1, Padding::valid};
     return layer;
   }
 
@@ -85,7 +83,7 @@ class Fuser {
     const Node& node = graph_.nodes[id];
     std::optional<Layer> source = take(node.inputs.front(), [&](const Layer& layer) {
       if (layer.after.activation != Activation::none) return false;
-      if (layer.weight != nullptr) return is_clamp(node.activation);
+      if (layer.weight != nullptr) return layer.node.groups == 1 || is_clamp(node.activation);
       return layer.node.op == Op::batch_norm || layer.node.op == Op::add;
     });
     Layer layer = source ? std::move(*source) : alone(id);
@@ -148,6 +146,10 @@ class Fuser {
 };
 
 }  // namespace
+
+bool is_clamp(Activation activation) {
+  return activation != Activation::silu && activation != Activation::sigmoid;
+}
 
 ChannelMap ChannelMap::identity(int channels) {
   return {std::vector<float>(channels, 1), std::vector<float>(channels, 0)};

@@ -22,6 +22,7 @@ struct Layer {
   Node node;          // the operation; its inputs are the outputs of earlier layers
   NodeId output = 0;  // the last node of the graph that this layer covers
   Shape in;
+  Shape second;  // of a gate
   Shape out;
   ChannelMap before;
   ChannelMap after;                // holds the bias too
@@ -32,7 +33,11 @@ struct Layer {
   int taps() const { return node.window.height * node.window.width; }
 };
 
-// In an order in which they can run. Convolutions take only ReLU before them, and only ReLU or ReLU6 after.
+// None, ReLU and ReLU6.
+bool is_clamp(Activation activation);
+
+// In an order in which they can run. Convolutions take only ReLU before them, and grouped ones only a clamp
+// after.
 std::vector<Layer> fuse(const Graph& graph, const Tensors& weights, int size);
 
 }  // namespace arsl

@@ -9,6 +9,7 @@
 #include "graph/builder.h"
 #include "graph/shapes.h"
 #include "support/support.h"
+#include "zoo/detector.h"
 #include "zoo/zoo.h"
 
 namespace arsl {
@@ -65,7 +66,7 @@ Graph narrow_backbone(GraphBuilder& net) {
 }
 
 TEST_F(CpuEngine, AgreesWithLibTorchOnRandomGraphs) {
-  for (int seed = 0; seed < 60; ++seed) {
+  for (int seed = 0; seed < 80; ++seed) {
     SCOPED_TRACE(seed);
     const int size = 5 + seed * 7 % 43;
     set_thread_count(1 + seed % 3);
@@ -121,6 +122,22 @@ TEST_F(CpuEngine, AgreesWithLibTorchOnBackbones) {
     SCOPED_TRACE(name);
     expect_agreement(with_weights(find_backbone(name).graph()), 47, 2);
   }
+}
+
+TEST_F(CpuEngine, AgreesWithLibTorchOnDetectors) {
+  set_thread_count(2);
+  expect_agreement(with_weights(detector_graph({.cbam = true, .attention = true}, 3)), 96, 1);
+  expect_agreement(with_weights(detector_graph({.c3x = true, .backbone = "mobilenetv2"}, 3)), 64, 3);
+}
+
+TEST_F(CpuEngine, ADetectorGivesTheSameBitsAloneOnAnyThreads) {
+  const Network network = with_weights(detector_graph({.cbam = true, .attention = true}, 3));
+  set_thread_count(1);
+  const std::vector<Tensor> together = run_cpu(network, 160, example_pictures(3));
+  set_thread_count(3);
+  const std::vector<Tensor> alone = run_cpu(network, 160, example_pictures(1, 2));
+  for (size_t i = 0; i < alone.size(); ++i)
+    EXPECT_TRUE(std::ranges::equal(alone[i].row(0), together[i].row(2)));
 }
 
 TEST_F(CpuEngine, APictureGivesTheSameBitsInAnyBatchOnAnyThreads) {
@@ -211,6 +228,17 @@ TEST_F(Narrow, Bf16InstructionsKeepABackbonesFeatures) {
   const auto engine = make_engine(network, 64, {.device = "cpu", .precision = Precision::bf16});
   const Tensor expected = run_libtorch(network, 64, example_pictures(2)).front();
   EXPECT_GT(lowest_cosine(engine->run(example_pictures(2), nullptr).front(), expected), 0.999);
+}
+
+TEST_F(Narrow, ADetectorStaysClose) {
+  network = with_weights(detector_graph({.c3x = true, .cbam = true, .attention = true}, 8));
+  network.weights.merge(calibrate(network, 64, example_pictures(8, 100)));
+  const std::vector<Tensor> expected = run_libtorch(network, 64, example_pictures(2));
+  for (const Precision precision : {Precision::bf16, Precision::int8}) {
+    const std::vector<Tensor> actual = run_cpu(network, 64, example_pictures(2), precision);
+    EXPECT_NE(actual, run_cpu(network, 64, example_pictures(2)));
+    for (size_t i = 0; i < actual.size(); ++i) EXPECT_GT(lowest_cosine(actual[i], expected[i]), 0.998);
+  }
 }
 
 TEST_F(Narrow, CalibrationMeasuresEachInputChannel) {

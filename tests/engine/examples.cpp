@@ -91,8 +91,22 @@ class RandomGraph {
     return builder_.concat(parts);
   }
 
+  NodeId gated(NodeId x) {
+    if (builder_.channels(x) == 1) return builder_.channel_pool(x);
+    x = builder_.multiply(x, builder_.activation(builder_.global_max_pool(x), Activation::sigmoid));
+    return builder_.multiply(x, activated(conv(builder_.channel_pool(x), 1, keeping_size())));
+  }
+
+  NodeId attended(NodeId x) {
+    const int heads = pick({1, 2, 3});
+    const int channels = heads * pick({1, 5, 16, 27});
+    const NodeId query = builder_.activation(conv(x, channels, square(1)), Activation::sigmoid);
+    const NodeId key = activated(conv(x, channels, square(1)));
+    return builder_.attention(query, key, conv(x, channels, square(1)), heads);
+  }
+
   NodeId block(NodeId x) {
-    switch (random_.below(8)) {
+    switch (random_.below(11)) {
       case 0:
       case 1:
         return residual(x);
@@ -106,6 +120,14 @@ class RandomGraph {
       case 5:
         x = builder_.conv(x, name(), width(), square(1));
         return windowed(x, shrinking());
+      case 6:
+        return gated(x);
+      case 7:
+        return attended(x);
+      case 8:
+        if (extent_ > 24) return x;
+        extent_ *= 2;
+        return builder_.upsample(x);
       default:
         return windowed(x, shrinking());
     }

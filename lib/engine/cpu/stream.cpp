@@ -79,6 +79,7 @@ class Stream {
     };
     return {.in = input(0),
             .second = input(1),
+            .third = input(2),
             .out = map_of(layer.output, slot),
             .scratch = &worker.scratch,
             .pictures = &pictures_,
@@ -110,8 +111,14 @@ class Stream {
     const bool by_columns =
         plan_.traits[last].packed_words > 0 && plan_.traits[last].product_rows < layer.out.channels / 2;
     Job job = job_of(last, slots.first, worker);
-    job.rows = (by_columns ? Share{} : share).of({0, slots.size() * layer.out.height});
-    job.columns = by_columns ? share : Share{};
+    job.rows = {0, slots.size() * layer.out.height};
+    if (by_columns) {
+      job.columns = share;
+    } else if (plan_.traits[last].division == Division::tiles) {
+      job.tiles = share;
+    } else {
+      job.rows = share.of(job.rows);
+    }
     run_step(last, job, worker);
   }
 

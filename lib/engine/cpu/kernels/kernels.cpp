@@ -22,6 +22,7 @@ namespace {
 #include "engine/cpu/kernels/vectors-inl.h"
 // The others use vectors-inl.h.
 #include "engine/cpu/kernels/maps-inl.h"
+#include "engine/cpu/kernels/pixels-inl.h"
 #include "engine/cpu/kernels/product-inl.h"
 #include "engine/cpu/kernels/winograd-inl.h"
 
@@ -36,6 +37,11 @@ const Kernels* table() {
       .multiply = {multiply<f32>, multiply<bf16>, multiply<int8>},
       .convert = {convert<f32>, convert<bf16>, convert<int8>},
       .elementwise = elementwise,
+      .silu = activate_pixels<Activation::silu>,
+      .sigmoid = activate_pixels<Activation::sigmoid>,
+      .mean_and_max = mean_and_max,
+      .softmax = softmax,
+      .gate = gate_pixels,
       .max_pool = pool<true>,
       .sum_pool = pool<false>,
       .depthwise = {{{depthwise<3, 1>, depthwise<3, 2>},

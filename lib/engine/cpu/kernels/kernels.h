@@ -76,6 +76,14 @@ struct Elementwise {
   Activation activation = Activation::none;
 };
 
+// What is done to each pixel's channels on their own. The kernels' comments say what.
+struct Pixelwise {
+  Pixels input;
+  Pixels output;
+  int pixels;
+  int channels;
+};
+
 // One output pixel from a rectangle of the input: its largest value, or its sum times `factor`.
 struct Pooling {
   Pixels input;
@@ -138,6 +146,11 @@ struct Kernels {
   std::array<Kernel<Product>, 3> multiply;    // by Precision
   std::array<Kernel<Conversion>, 3> convert;  // by Precision
   Kernel<Elementwise> elementwise;
+  Kernel<Pixelwise> silu;
+  Kernel<Pixelwise> sigmoid;
+  Kernel<Pixelwise> mean_and_max;                          // as two channels
+  void (*softmax)(const Pixelwise& logits, float factor);  // of the input times a positive factor
+  void (*gate)(const Pixelwise& map, Pixels factors);      // times one factor for each pixel
   Kernel<Pooling> max_pool;
   Kernel<Pooling> sum_pool;
   std::array<std::array<Kernel<DepthwiseRow>, 2>, 3> depthwise;  // by size 3, 5 or 7, then stride 1 or 2

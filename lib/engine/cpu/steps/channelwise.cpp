@@ -58,7 +58,9 @@ class Depthwise : public Step {
 class Pool : public Step {
  public:
   Pool(const Layer& layer, const Kernels& kernels)
-      : layer_(layer), kernel_(layer.node.op == Op::max_pool ? kernels.max_pool : kernels.sum_pool) {}
+      : layer_(layer),
+        kernel_(layer.node.op == Op::max_pool || layer.node.op == Op::global_max_pool ? kernels.max_pool
+                                                                                      : kernels.sum_pool) {}
 
   Traits traits() const override { return {"pool"}; }
 
@@ -143,6 +145,24 @@ class Pad : public Step {
   const Layer& layer_;
 };
 
+class Upsample : public Step {
+ public:
+  explicit Upsample(const Layer& layer) : out_(layer.out) {}
+
+  Traits traits() const override { return {"upsample", Division::any_rows}; }
+
+  void run(const Job& job) const override {
+    for (int row = job.rows.first; row < job.rows.end; ++row) {
+      const Pixels from = job.in.at(row / 2);
+      const Pixels to = job.out.at(row);
+      for (int x = 0; x < out_.width; ++x) std::copy_n(from[x / 2], out_.channels, to[x]);
+    }
+  }
+
+ private:
+  Shape out_;
+};
+
 class Input : public Step {
  public:
   Input(const Layer& layer, const Normalisation& normalisation) : shape_(layer.out) {
@@ -191,6 +211,8 @@ std::unique_ptr<Step> make_elementwise(const Layer& layer, const Kernels& kernel
 }
 
 std::unique_ptr<Step> make_pad(const Layer& layer) { return std::make_unique<Pad>(layer); }
+
+std::unique_ptr<Step> make_upsample(const Layer& layer) { return std::make_unique<Upsample>(layer); }
 
 std::unique_ptr<Step> make_input(const Layer& layer, const Normalisation& normalisation) {
   return std::make_unique<Input>(layer, normalisation);

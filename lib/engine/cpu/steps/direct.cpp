@@ -143,6 +143,8 @@ class Direct : public Step {
          .bias = bias_.data(),
          .residual = job.second.at(rows.first),
          .clamp = clamp_of(layer_.after.activation)});
+    activate(kernels_, layer_.after.activation, job.out.at(rows.first), rows.size() * layer_.out.width,
+             columns);
   }
 
   const Layer& layer_;

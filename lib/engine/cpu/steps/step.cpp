@@ -41,7 +41,8 @@ bool is_depthwise(const Layer& layer) {
   const Window& window = layer.node.window;
   const bool size_suits = window.height == 3 || window.height == 5 || window.height == 7;
   return layer.node.groups == layer.in.channels && layer.node.groups == layer.out.channels &&
-         layer.node.inputs.size() == 1 && window.height == window.width && size_suits && window.stride <= 2;
+         layer.node.inputs.size() == 1 && window.height == window.width && size_suits && window.stride <= 2 &&
+         is_clamp(layer.after.activation);
 }
 
 // Short sums gain little from fewer bits. The picture's own layer loses more than all the others together.
@@ -64,9 +65,19 @@ class Chooser {
       case Op::max_pool:
       case Op::avg_pool:
       case Op::global_pool:
+      case Op::global_max_pool:
         return make_pool(layer, kernels_);
       case Op::pad:
         return make_pad(layer);
+      case Op::upsample:
+        return make_upsample(layer);
+      case Op::channel_pool:
+        return make_channel_pool(layer, kernels_);
+      case Op::attention:
+        return make_attention(layer, kernels_);
+      case Op::multiply:
+        return layer.second.channels == layer.out.channels ? make_elementwise(layer, kernels_)
+                                                           : make_pixel_gate(layer, kernels_);
       default:
         return make_elementwise(layer, kernels_);
     }
@@ -95,6 +106,13 @@ class Chooser {
 Clamp clamp_of(Activation activation) {
   if (activation == Activation::relu6) return {0, 6};
   return activation == Activation::relu ? Clamp{.low = 0} : Clamp{};
+}
+
+void activate(const Kernels& kernels, Activation activation, Pixels output, int pixels, Range channels) {
+  if (is_clamp(activation)) return;
+  output.data += channels.first;
+  (activation == Activation::silu ? kernels.silu
+                                  : kernels.sigmoid)({output, output, pixels, channels.size()});
 }
 
 Range rows_under(const Layer& layer, Range rows) {

@@ -43,19 +43,21 @@ struct Scratch {
 struct Job {
   Map in;
   Map second;
+  Map third;
   Map out;
   Range rows;     // of the output
   Share columns;  // of its channels, for steps that can divide them
+  Share tiles;    // of those that cover the rows, for steps that work in tiles
   Scratch* scratch;
   const Pictures* pictures;
   size_t first_picture;
 };
 
 enum class Division {
-  none,       // whole pictures only
-  tile_rows,  // any rows, though it may finish a few after the last one asked for and leave as many at the
-              // start
-  rows,       // any rows exactly, from only the input rows under their windows
+  none,      // whole pictures only
+  tiles,     // a share of the tiles of whole pictures
+  any_rows,  // any rows, from anywhere in the input
+  rows,      // any rows, from only the input rows under their windows
 };
 
 struct Traits {
@@ -75,7 +77,10 @@ class Step {
   virtual void run(const Job& job) const = 0;
 };
 
+// A product clamps its output in registers, and leaves the other activations to `activate`.
 Clamp clamp_of(Activation activation);
+// In place, for output that is still in the cache. Does nothing for a clamp.
+void activate(const Kernels& kernels, Activation activation, Pixels output, int pixels, Range channels);
 
 // The input rows under the windows of these output rows of one picture, whether or not they exist.
 Range rows_under(const Layer& layer, Range rows);
@@ -110,6 +115,10 @@ std::unique_ptr<Step> make_depthwise(const Layer& layer, const Kernels& kernels)
 std::unique_ptr<Step> make_elementwise(const Layer& layer, const Kernels& kernels);
 std::unique_ptr<Step> make_pool(const Layer& layer, const Kernels& kernels);
 std::unique_ptr<Step> make_pad(const Layer& layer);
+std::unique_ptr<Step> make_upsample(const Layer& layer);
+std::unique_ptr<Step> make_channel_pool(const Layer& layer, const Kernels& kernels);
+std::unique_ptr<Step> make_pixel_gate(const Layer& layer, const Kernels& kernels);
+std::unique_ptr<Step> make_attention(const Layer& layer, const Kernels& kernels);
 std::unique_ptr<Step> make_input(const Layer& layer, const Normalisation& normalisation);
 
 // Chooses the cheapest method for each layer, and packs the weights on every thread.

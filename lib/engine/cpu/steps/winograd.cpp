@@ -55,7 +55,7 @@ class Winograd : public Step {
   }
 
   Traits traits() const override {
-    return {fmt::format("winograd {}x{}", down_.points, across_.points), Division::tile_rows, weight_count(),
+    return {fmt::format("winograd {}x{}", down_.points, across_.points), Division::tiles, weight_count(),
             down_.tiles * across_.tiles};
   }
 
@@ -76,7 +76,7 @@ class Winograd : public Step {
   }
 
   void run(const Job& job) const override {
-    const Range tiles{first_tile_from(job.rows.first), first_tile_from(job.rows.end)};
+    const Range tiles = job.tiles.of({0, job.rows.size() / layer_.out.height * down_.tiles * across_.tiles});
     const int blocks = divide_up(tiles.size(), block_tiles());
     for (int block = 0; block < blocks; ++block) {
       const Range sixes = Share{block, blocks}.of({0, divide_up(tiles.size(), 6)});  // the kernel's rows
@@ -115,11 +115,6 @@ class Winograd : public Step {
   // Few tiles keep the points in the cache; many spread the cost of fetching the weights.
   int block_tiles() const { return (weight_count() < large_weights ? 3 : 9) * kernels_.lanes; }
 
-  int first_tile_from(int row) const {
-    const int height = layer_.out.height;
-    return (row / height * down_.tiles + divide_up(row % height, down_.outputs)) * across_.tiles;
-  }
-
   Tile tile_at(int index) const {
     const int row = index / across_.tiles;
     return {row / down_.tiles, row % down_.tiles * down_.outputs, index % across_.tiles * across_.outputs};
@@ -154,6 +149,7 @@ class Winograd : public Step {
                                     : Grid{corner.data + columns.first, corner.stride, map.row_stride()};
     };
     const int rows = std::min(down_.outputs, layer_.out.height - tile.y);
+    const int pixels = std::min(across_.outputs, layer_.out.width - tile.x);
     const ptrdiff_t half_row = across_.points * panels_.padded_columns + slack;
     kernels_.from_points[down_.points / 2](
         {.input = {points.data + columns.first, across_.points * points.stride, points.stride},
@@ -162,16 +158,17 @@ class Winograd : public Step {
          .channels = columns.size(),
          .inside = {0, rows},
          .outputs = down_.outputs});
-    kernels_.from_points[across_.points / 2](
-        {.input = {half, panels_.padded_columns, half_row},
-         .output = grid(job.out),
-         .lines = rows,
-         .channels = columns.size(),
-         .inside = {0, std::min(across_.outputs, layer_.out.width - tile.x)},
-         .outputs = across_.outputs,
-         .bias = bias_.data() + columns.first,
-         .residual = grid(job.second),
-         .clamp = clamp_of(layer_.after.activation)});
+    kernels_.from_points[across_.points / 2]({.input = {half, panels_.padded_columns, half_row},
+                                              .output = grid(job.out),
+                                              .lines = rows,
+                                              .channels = columns.size(),
+                                              .inside = {0, pixels},
+                                              .outputs = across_.outputs,
+                                              .bias = bias_.data() + columns.first,
+                                              .residual = grid(job.second),
+                                              .clamp = clamp_of(layer_.after.activation)});
+    for (int y = row; y < row + rows; ++y)
+      activate(kernels_, layer_.after.activation, job.out.at(y, tile.x), pixels, columns);
   }
 
   // A matrix for each point, with a row for each tile. The gap keeps the points in different cache sets.
