@@ -1,0 +1,87 @@
+#include "video/framer.h"
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "imaging/resize.h"
+
+namespace arsl {
+namespace {
+
+// Enough to span many signs, since any one may happen to look clearer in the wrong view.
+constexpr int most_trials = 16;
+constexpr double trial_interval = 0.95;  // seconds
+
+// Where the square leaves the picture, the picture's edge is drawn out.
+cv::Mat square_from(const cv::Mat& picture, const Box& square, int side) {
+  const cv::Rect wanted = pixels_in(square, picture.size());
+  const cv::Rect held = wanted & cv::Rect({}, picture.size());
+  if (held.empty()) return cv::Mat::zeros(side, side, picture.type());
+  cv::Mat whole;
+  cv::copyMakeBorder(picture(held), whole, held.y - wanted.y, wanted.br().y - held.br().y, held.x - wanted.x,
+                     wanted.br().x - held.br().x, cv::BORDER_REPLICATE);
+  return resized(whole, {side, side});
+}
+
+Box square_around(const Box& box, cv::Size size, double margin) {
+  const auto half =
+      static_cast<float>(margin * std::max(box.width() * size.width, box.height() * size.height) / 2);
+  const cv::Point2f middle((box.left + box.right) / 2, (box.top + box.bottom) / 2);
+  return {middle.x - half / size.width, middle.y - half / size.height, middle.x + half / size.width,
+          middle.y + half / size.height};
+}
+
+cv::Mat before_plain_wall(const cv::Mat& picture, const cv::Mat& mask) {
+  constexpr double wall_level = 215;
+  cv::Mat hand;
+  mask.convertTo(hand, CV_32F, 1.0 / 255);
+  cv::Mat blended;
+  cv::blendLinear(picture, cv::Mat(picture.size(), picture.type(), cv::Scalar::all(wall_level)), hand,
+                  1 - hand, blended);
+  return blended;
+}
+
+}  // namespace
+
+cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int side) {
+  const Box square = square_around(hand.box, frame.size(), view.margin);
+  cv::Mat picture = view.margin == 0 ? at_most(frame, side) : square_from(frame, square, side);
+  if (view.plain_wall) picture = before_plain_wall(picture, square_from(hand.mask, square, side));
+  if (!view.grey) return picture;
+  cv::Mat grey;
+  cv::cvtColor(picture, grey, cv::COLOR_RGB2GRAY);
+  cv::cvtColor(grey, grey, cv::COLOR_GRAY2RGB);
+  return grey;
+}
+
+std::vector<View> views_to_try(bool cropped, bool masked) {
+  std::vector<View> views;
+  for (const double margin : cropped ? std::vector{1.3, 1.1, 1.6} : std::vector{0.0}) {
+    for (const bool grey : {false, true}) {
+      views.push_back({margin, grey, false});
+      if (masked) views.push_back({margin, grey, true});
+    }
+  }
+  return views;
+}
+
+Framer::Framer(Classify classify, std::vector<View> views, int side)
+    : classify_(std::move(classify)), views_(std::move(views)), side_(side), merits_(views_.size()) {}
+
+std::vector<float> Framer::read(const cv::Mat& frame, const Hand& hand, double time) {
+  if (trials_ == most_trials || time < next_trial_) {
+    const cv::Mat picture = take_view(frame, hand, view(), side_);
+    return classify_(std::span(&picture, 1)).values;
+  }
+  ++trials_;
+  next_trial_ = time + trial_interval;
+  std::vector<cv::Mat> pictures;
+  pictures.reserve(views_.size());
+  for (const View& one : views_) pictures.push_back(take_view(frame, hand, one, side_));
+  const Tensor probabilities = classify_(pictures);
+  for (size_t i = 0; i < views_.size(); ++i) merits_[i] += std::ranges::max(probabilities.row(i));
+  const std::span<const float> best = probabilities.row(argmax(merits_));
+  return {best.begin(), best.end()};
+}
+
+}  // namespace arsl

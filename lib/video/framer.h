@@ -1,0 +1,48 @@
+// Cuts the hand out of a frame as a model's training pictures were cut. A model file does not say how that
+// was, but a model is surest of pictures like its own, so it is shown several views and chooses.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/tensor.h"
+#include "video/skin.h"
+
+namespace arsl {
+
+struct View {
+  double margin = 0;  // the side of the square over the hand's length; 0 takes the whole frame
+  bool grey = false;
+  bool plain_wall = false;  // in place of whatever is behind the hand
+
+  bool operator==(const View&) const = default;
+};
+
+// At most `side` pixels long. A plain wall needs the hand's mask.
+cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int side);
+
+// Every view that is worth trying, the plainest first.
+std::vector<View> views_to_try(bool cropped, bool masked);
+
+class Framer {
+ public:
+  // Gives a row of probabilities for each picture.
+  using Classify = std::function<Tensor(std::span<const cv::Mat>)>;
+
+  Framer(Classify classify, std::vector<View> views, int side);
+
+  // The probabilities in the best view so far. Now and then, early on, it tries them all.
+  std::vector<float> read(const cv::Mat& frame, const Hand& hand, double time);
+
+  const View& view() const { return views_[argmax(merits_)]; }
+
+ private:
+  Classify classify_;
+  std::vector<View> views_;
+  int side_;
+  std::vector<float> merits_;
+  int trials_ = 0;
+  double next_trial_ = 0;
+};
+
+}  // namespace arsl

@@ -1,0 +1,114 @@
+#include "video/sign_reader.h"
+
+#include <algorithm>
+
+#include "model/detector.h"
+#include "video/hand_shape.h"
+#include "video/tracker.h"
+
+namespace arsl {
+namespace {
+
+// The surest box that is neither a face nor empty.
+std::optional<Hand> hand_among(const std::vector<LabelledBox>& boxes, const cv::Mat& frame,
+                               const std::vector<Box>& faces) {
+  for (const LabelledBox& found : boxes) {
+    const cv::Rect pixels = pixels_in(found.box, frame.size()) & cv::Rect({}, frame.size());
+    if (!pixels.empty() && !is_on_face(found.box, faces) && shows_something(frame(pixels)))
+      return Hand{found.box, {}, found.confidence};
+  }
+  return std::nullopt;
+}
+
+class DetectorReader : public SignReader {
+ public:
+  DetectorReader(const Model& model, const PredictorOptions& options)
+      : detector_(model, options), classes_(model.classes.size()) {}
+
+  Look look(const cv::Mat& frame, double time) override {
+    boxes_ = detector_.detect(frame, least_confidence);
+    const std::optional<Hand> hand = tracker_.track(frame, time);
+    if (!hand || hand->likeness < confidence_to_predict) return {};
+    Look look{hand->box, std::vector<float>(classes_)};
+    for (const LabelledBox& found : boxes_) {
+      float& probability = look.probabilities[found.label];
+      if (iou(found.box, hand->box) > 0.5F) probability = std::max(probability, found.confidence);
+    }
+    return look;
+  }
+
+  std::optional<View> view() const override { return std::nullopt; }
+
+ private:
+  static constexpr float least_confidence = 0.05F;  // so that a runner-up keeps its share of the vote
+
+  Detector detector_;
+  size_t classes_;
+  std::vector<LabelledBox> boxes_;
+  HandTracker tracker_{[this](const cv::Mat& frame, const std::vector<Box>& faces) {
+    return hand_among(boxes_, frame, faces);
+  }};
+};
+
+// A member that finds the hand for itself needs more pixels than it keeps.
+int side_for(const Model& model) {
+  int side = 0;
+  for (const Classifier& member : model.members)
+    side = std::max(side, member.prepare.steps.empty() ? member.prepare.size : decode_size(member.prepare));
+  return side;
+}
+
+class ClassifierReader : public SignReader {
+ public:
+  ClassifierReader(const Model& model, const Cropping& cropping, const PredictorOptions& options)
+      : predictor_(model, options),
+        framer_([this](std::span<const cv::Mat> pictures) { return classify(pictures); },
+                views_to_try(!cropping.whole_frame, !cropping.whole_frame && !cropping.detector),
+                side_for(model)),
+        whole_frame_(cropping.whole_frame) {
+    if (cropping.detector)
+      finder_.emplace(*cropping.detector, PredictorOptions{options.engine, options.as_trained});
+  }
+
+  Look look(const cv::Mat& frame, double time) override {
+    const std::optional<Hand> hand = find(frame, time);
+    return hand ? Look{hand->box, framer_.read(frame, *hand, time)} : Look{};
+  }
+
+  std::optional<View> view() const override { return framer_.view(); }
+
+ private:
+  std::optional<Hand> find(const cv::Mat& frame, double time) {
+    // A classifier has no class for nothing, and may be sure of a bare wall.
+    if (whole_frame_) return holds_figure(frame) ? std::optional(Hand{{0, 0, 1, 1}}) : std::nullopt;
+    if (!finder_) return tracker_.track(frame, time);
+    const Look found = finder_->look(frame, time);
+    return found.probabilities.empty() ? std::nullopt : std::optional(Hand{found.box});
+  }
+
+  Tensor classify(std::span<const cv::Mat> pictures) {
+    Verdicts verdicts = predictor_.predict(pictures);
+    // A majority's choice must come first, even where the members' mean prefers another.
+    for (size_t i = 0; i < pictures.size(); ++i) {
+      const std::span<float> row = verdicts.probabilities.row(i);
+      std::swap(row[argmax(row)], row[verdicts.classes[i]]);
+    }
+    return std::move(verdicts.probabilities);
+  }
+
+  Predictor predictor_;
+  Framer framer_;
+  bool whole_frame_;
+  HandTracker tracker_;
+  std::optional<DetectorReader> finder_;
+};
+
+}  // namespace
+
+std::unique_ptr<SignReader> make_sign_reader(const Model& model, const Cropping& cropping,
+                                             const PredictorOptions& options) {
+  if (model.task == ModelTask::detect) return std::make_unique<DetectorReader>(model, options);
+  return std::make_unique<ClassifierReader>(model, cropping, options);
+}
+
+}  // namespace arsl
