@@ -9,6 +9,9 @@ namespace arsl {
 // As many as COCO's scores count.
 constexpr size_t most_detections = 100;
 
+// Below this the coarsest map is a single cell, which engines give in another shape.
+constexpr int smallest_detector_size = 64;
+
 // Non-maximum suppression: the surest boxes first, without any that overlaps a surer one of its class by more
 // than `most_iou`, and no more than `most_detections`.
 std::vector<LabelledBox> suppress(std::vector<LabelledBox> candidates, float most_iou);

@@ -10,23 +10,6 @@ double either_way(Random& random, double most) { return random.uniform(-most, mo
 
 double radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
-cv::Matx23d draw_warp(cv::Size size, const AugmentOptions& options, Random& random) {
-  const double angle = radians(either_way(random, options.rotation));
-  const double slant = std::tan(radians(either_way(random, options.shear)));
-  const double scale = 1 + either_way(random, options.zoom);
-  const double side = random.chance(options.mirror) ? -1 : 1;
-  const cv::Vec2d shift{size.width * either_way(random, options.shift),
-                        size.height * either_way(random, options.shift)};
-
-  const double widening = 1 + either_way(random, options.stretch);
-
-  const cv::Matx22d turn(std::cos(angle), -std::sin(angle), std::sin(angle), std::cos(angle));
-  const cv::Matx22d linear = turn * cv::Matx22d(side * widening, slant, 0, 1 / widening) * scale;
-  const cv::Vec2d centre((size.width - 1) / 2.0, (size.height - 1) / 2.0);
-  const cv::Vec2d offset = centre + shift - linear * centre;
-  return {linear(0, 0), linear(0, 1), offset[0], linear(1, 0), linear(1, 1), offset[1]};
-}
-
 // Contrast turns about the picture's mean level, so that it leaves the brightness alone.
 cv::Mat draw_tone_curve(const cv::Mat& picture, const AugmentOptions& options, Random& random) {
   const double gain = 1 + either_way(random, options.brightness);
@@ -51,7 +34,35 @@ void recolour(cv::Mat& picture, double most, Random random) {
   cv::transform(picture, picture, mix);
 }
 
-// Patches of colour, from one wash to fine clutter, with hard or soft edges.
+// The mask is widened first: a rim of the old wall does less harm than a lost finger.
+void replace_background(cv::Mat& picture, const cv::Mat& hand, Random& random) {
+  if (hand.empty()) return;
+  cv::Mat share;
+  cv::dilate(hand, share, cv::Mat());
+  share.convertTo(share, CV_32F, 1.0 / 255);
+  cv::blur(share, share, {3, 3});
+  cv::blendLinear(picture, draw_background(picture.size(), random), share, 1 - share, picture);
+}
+
+}  // namespace
+
+cv::Matx23d draw_warp(cv::Size size, const AugmentOptions& options, Random& random) {
+  const double angle = radians(either_way(random, options.rotation));
+  const double slant = std::tan(radians(either_way(random, options.shear)));
+  const double scale = 1 + either_way(random, options.zoom);
+  const double side = random.chance(options.mirror) ? -1 : 1;
+  const cv::Vec2d shift{size.width * either_way(random, options.shift),
+                        size.height * either_way(random, options.shift)};
+
+  const double widening = 1 + either_way(random, options.stretch);
+
+  const cv::Matx22d turn(std::cos(angle), -std::sin(angle), std::sin(angle), std::cos(angle));
+  const cv::Matx22d linear = turn * cv::Matx22d(side * widening, slant, 0, 1 / widening) * scale;
+  const cv::Vec2d centre((size.width - 1) / 2.0, (size.height - 1) / 2.0);
+  const cv::Vec2d offset = centre + shift - linear * centre;
+  return {linear(0, 0), linear(0, 1), offset[0], linear(1, 0), linear(1, 1), offset[1]};
+}
+
 cv::Mat draw_background(cv::Size size, Random& random) {
   cv::Mat_<cv::Vec3b> patches(1 << random.below(5), 1 << random.below(5));
   const double level = random.uniform(0, 255);
@@ -65,18 +76,6 @@ cv::Mat draw_background(cv::Size size, Random& random) {
   cv::resize(patches, background, size, 0, 0, random.chance(0.5) ? cv::INTER_NEAREST : cv::INTER_LINEAR);
   return background;
 }
-
-// The mask is widened first: a rim of the old wall does less harm than a lost finger.
-void replace_background(cv::Mat& picture, const cv::Mat& hand, Random& random) {
-  if (hand.empty()) return;
-  cv::Mat share;
-  cv::dilate(hand, share, cv::Mat());
-  share.convertTo(share, CV_32F, 1.0 / 255);
-  cv::blur(share, share, {3, 3});
-  cv::blendLinear(picture, draw_background(picture.size(), random), share, 1 - share, picture);
-}
-
-}  // namespace
 
 void augment(cv::Mat& picture, const AugmentOptions& options, Random random,
              const std::function<cv::Mat()>& hand) {

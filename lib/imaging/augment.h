@@ -32,4 +32,10 @@ struct AugmentOptions {
 void augment(cv::Mat& picture, const AugmentOptions& options, Random random,
              const std::function<cv::Mat()>& hand = {});
 
+// The change of place that `augment` makes, about the centre of a picture of this size.
+cv::Matx23d draw_warp(cv::Size size, const AugmentOptions& options, Random& random);
+
+// Patches of colour, from one wash to fine clutter, with hard or soft edges.
+cv::Mat draw_background(cv::Size size, Random& random);
+
 }  // namespace arsl

@@ -9,6 +9,7 @@ namespace arsl {
 namespace {
 
 constexpr size_t samples_at_once = 132;
+constexpr size_t pictures_in_a_piece = 64;
 
 void set_rows(Tensor& tensor, Dims shape, size_t rows) {
   shape[0] = static_cast<int64_t>(rows);
@@ -70,15 +71,28 @@ BatchSource feature_rows(const Tensor& features) {
   };
 }
 
+FrozenPart frozen_part(const Network& frozen, const Extraction& extraction) {
+  const int size = extraction.prepare.size;
+  if (frozen.graph.nodes.size() > 1) {
+    const std::shared_ptr<Engine> engine = make_engine(frozen, size, extraction.engine);
+    return [engine](const Pictures& pictures, std::vector<Tensor>& outputs) {
+      outputs = engine->run(pictures, nullptr);
+    };
+  }
+  return [size, normalisation = frozen.graph.normalisation](const Pictures& pictures,
+                                                            std::vector<Tensor>& outputs) {
+    outputs.resize(1);
+    normalise(pictures, size, normalisation, outputs.front());
+  };
+}
+
 BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
                            const PreparedPictures& pictures, const AugmentOptions& augmentation,
                            const Random& random) {
   const int size = extraction.prepare.size;
   const auto masks = std::make_shared<HandMasks>(extraction.prepare);
-  std::shared_ptr<Engine> engine;
-  if (frozen.graph.nodes.size() > 1) engine = make_engine(frozen, size, extraction.engine);
-  return [=, &pictures, normalisation = frozen.graph.normalisation](
-             std::span<const size_t> samples, int64_t step, std::vector<Tensor>& inputs) {
+  return [=, &pictures, front = frozen_part(frozen, extraction)](std::span<const size_t> samples,
+                                                                 int64_t step, std::vector<Tensor>& inputs) {
     const Pictures augmented{samples.size(), [&](size_t i, std::span<uint8_t> rgb) {
                                pictures.read(samples[i], rgb);
                                cv::Mat view(size, size, CV_8UC3, rgb.data());
@@ -86,12 +100,7 @@ BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
                                augment(view, augmentation, random.derive(step).derive(samples[i]),
                                        [&] { return masks->of(samples[i], view); });
                              }};
-    if (engine) {
-      inputs = engine->run(augmented, nullptr);
-    } else {
-      inputs.resize(1);
-      normalise(augmented, size, normalisation, inputs.front());
-    }
+    front(augmented, inputs);
   };
 }
 
@@ -122,6 +131,14 @@ std::vector<Tensor> infer(const Inference& inference, const BatchSource& source,
     }
   }
   return outputs;
+}
+
+void run_in_pieces(Engine& engine, const Pictures& pictures, Progress* progress,
+                   const std::function<void(const std::vector<Tensor>&)>& take) {
+  for (size_t first = 0; first < pictures.count; first += pictures_in_a_piece) {
+    const auto read = [&](size_t index, std::span<uint8_t> rgb) { pictures.read(first + index, rgb); };
+    take(engine.run({std::min(pictures_in_a_piece, pictures.count - first), read}, progress));
+  }
 }
 
 }  // namespace arsl

@@ -14,6 +14,10 @@ using BatchSource =
 // Rows of features, which must outlive the source.
 BatchSource feature_rows(const Tensor& features);
 
+// Passes pictures through the frozen part of a network, which may be no more than its input.
+using FrozenPart = std::function<void(const Pictures& pictures, std::vector<Tensor>& outputs)>;
+FrozenPart frozen_part(const Network& frozen, const Extraction& extraction);
+
 // Pictures, augmented afresh at each step, then passed through the frozen part of a network.
 BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
                            const PreparedPictures& pictures, const AugmentOptions& augmentation,
@@ -25,5 +29,9 @@ BatchSource remembered(const BatchSource& source, std::span<const size_t> sample
 // A network's outputs for any number of samples.
 std::vector<Tensor> infer(const Inference& inference, const BatchSource& source,
                           std::span<const size_t> samples);
+
+// Hands over an engine's outputs a few pictures at a time, in order, for maps too large to hold together.
+void run_in_pieces(Engine& engine, const Pictures& pictures, Progress* progress,
+                   const std::function<void(const std::vector<Tensor>& outputs)>& take);
 
 }  // namespace arsl

@@ -6,6 +6,7 @@
 #include "graph/shapes.h"
 #include "graph/surgery.h"
 #include "model/batch_source.h"
+#include "model/fitting.h"
 
 namespace arsl {
 namespace {
@@ -77,40 +78,22 @@ Trained run_training(const FitTask& task, const FitOptions& options, Learner& le
   const Objective objective = objective_for(task, options);
   const std::vector<size_t> validation = samples_in(task.split, Part::validation);
   const std::vector<BatchSource> teachers = teachers_of(task, options);
-  const auto load_batch = [&](std::span<const size_t> samples, int64_t step, Batch& batch) {
+  Training training = training_for(task, options);
+  training.load_batch = [&](std::span<const size_t> samples, int64_t step, Batch& batch) {
     source(samples, step, batch.inputs);
     batch.labels = labels_of(task.dataset, samples);
     if (!teachers.empty()) batch.taught = teaching(teachers, samples, step);
   };
-  const auto validate = [&](const Tensors& weights) {
+  training.validate = [&](const Tensors& weights) {
     Tally tally;
     evaluate_objective(objective, outputs(weights, validation), labels_of(task.dataset, validation), tally);
     return tally.figures("val");
   };
-  return train(learner,
-               {.samples = samples_in(task.split, Part::train),
-                .chances = options.sample_by_burst ? burst_chances(task) : std::vector<double>(),
-                .load_batch = load_batch,
-                .validate = validate,
-                .random = Random(options.seed).derive("train"),
-                .checkpoint = task.checkpoint,
-                .progress = task.progress},
-               options.train);
+  return train(learner, training, options.train);
 }
 
 Fitted finish(const FitTask& task, const Graph& whole, Trained trained) {
-  const Extraction& extraction = task.extraction;
-  Classifier classifier{
-      extraction.prepare, first_output_only(whole), extraction.scales, {}, extraction.engine.precision};
-  for (const Parameter& parameter : parameters_of(classifier.graph)) {
-    if (auto tensor = trained.weights.extract(parameter.name)) {
-      classifier.trained.insert(std::move(tensor));
-    } else {
-      classifier.frozen = extraction.weights;
-    }
-  }
-  return {std::move(classifier), std::move(trained.history), trained.best_epoch, trained.seconds,
-          parameter_count(whole)};
+  return fitted_from(task, first_output_only(whole), std::move(trained), parameter_count(whole));
 }
 
 BatchSource standardised(const BatchSource& source, const std::optional<Standardiser>& standardiser) {
@@ -210,7 +193,31 @@ Fitted fine_tune(const FitTask& task, const FitOptions& options) {
 
 }  // namespace
 
+Training training_for(const FitTask& task, const FitOptions& options) {
+  return {.samples = samples_in(task.split, Part::train),
+          .chances = options.sample_by_burst ? burst_chances(task) : std::vector<double>(),
+          .score = options.score(),
+          .random = Random(options.seed).derive("train"),
+          .checkpoint = task.checkpoint,
+          .progress = task.progress};
+}
+
+Fitted fitted_from(const FitTask& task, Graph kept, Trained trained, size_t parameters) {
+  const Extraction& extraction = task.extraction;
+  Classifier classifier{
+      extraction.prepare, std::move(kept), extraction.scales, {}, extraction.engine.precision};
+  for (const Parameter& parameter : parameters_of(classifier.graph)) {
+    if (auto tensor = trained.weights.extract(parameter.name)) {
+      classifier.trained.insert(std::move(tensor));
+    } else {
+      classifier.frozen = extraction.weights;
+    }
+  }
+  return {std::move(classifier), std::move(trained.history), trained.best_epoch, trained.seconds, parameters};
+}
+
 Fitted fit(const FitTask& task, const FitOptions& options) {
+  if (options.detects()) return fit_detector(task, options);
   return options.fine_tunes() ? fine_tune(task, options) : fit_head(task, options);
 }
 

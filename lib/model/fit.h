@@ -1,12 +1,21 @@
-// Trains a classifier: a head on frozen features, or a backbone together with its head.
+// Trains a head on frozen features, a backbone together with its head, or a detector.
 #pragma once
 
-#include "imaging/augment.h"
+#include "imaging/scene.h"
 #include "learn/head.h"
 #include "learn/trainer.h"
 #include "model/features.h"
+#include "zoo/detector.h"
 
 namespace arsl {
+
+struct DetectionOptions {
+  DetectorOptions design;  // but for its backbone, which is the extraction's
+  DetectionObjective objective;
+  SceneOptions augment;
+  int epochs_without_mosaic = 0;  // at the end
+  double nms_iou = 0.7;
+};
 
 struct FitOptions {
   HeadOptions head;
@@ -21,14 +30,20 @@ struct FitOptions {
   bool sample_by_burst = false;
   bool mirror_at_test = false;  // when fine-tuning
   uint64_t seed = 0;
+  ModelTask task = ModelTask::classify;
+  DetectionOptions detection;
 
+  bool detects() const { return task == ModelTask::detect; }
+  // The figure of the history that is highest in the best epoch.
+  const char* score() const { return detects() ? "val_map50_95" : "val_accuracy"; }
   bool fine_tunes() const { return !finetune_from.empty(); }
-  bool needs_pictures() const { return fine_tunes() || augment.any(); }
+  bool needs_features() const { return !fine_tunes() && !detects(); }
+  bool needs_pictures() const { return !needs_features() || augment.any(); }
 };
 
-// A dataset as a classifier sees it.
+// A dataset as a network sees it.
 struct Examples {
-  const Tensor* features = nullptr;            // unless fine-tuning
+  const Tensor* features = nullptr;            // if the options need features
   const PreparedPictures* pictures = nullptr;  // if the options need pictures
 };
 
@@ -48,7 +63,7 @@ struct Fitted {
   int best_epoch = 0;
   double seconds = 0;
   size_t parameters = 0;  // with an autoencoder's decoder
-  // The head's outputs for some samples of this dataset or another.
+  // The head's outputs for some samples of this dataset or another. A detector has none.
   std::function<std::vector<Tensor>(const Examples&, std::span<const size_t> samples)> outputs;
 };
 

@@ -1,10 +1,13 @@
 #include "model/model.h"
 
 #include "core/safetensors.h"
+#include "detect/detections.h"
 #include "fetch/weights.h"
 #include "graph/graph_json.h"
 #include "graph/parameters.h"
+#include "graph/shapes.h"
 #include "model/json_fields.h"
+#include "zoo/detector.h"
 
 namespace arsl {
 namespace {
@@ -39,6 +42,23 @@ double read_temperature(const nlohmann::json& json) {
   return temperature;
 }
 
+// Decoding trusts these shapes.
+void check_detector(const Model& model) {
+  const Classifier& member = model.members.front();
+  const int size = member.prepare.size;
+  std::vector<Shape> wanted;
+  for (const int stride : detector_strides) {
+    for (const int channels : {4 * box_bins, static_cast<int>(model.classes.size())})
+      wanted.push_back({size / stride, size / stride, channels});
+  }
+  const std::vector<Shape> shapes = infer_shapes(member.graph, size);
+  if (model.members.size() > 1 || member.mirrored || size < smallest_detector_size ||
+      !std::ranges::equal(member.graph.outputs, wanted, {}, [&](NodeId id) { return shapes[id]; })) {
+    reject("its graph does not give a detector's maps for its classes");
+  }
+  if (model.nms_iou < 0 || model.nms_iou > 1) reject("it has an NMS threshold of {}", model.nms_iou);
+}
+
 Model parse_model(const SafetensorsReader& file) {
   if (!file.metadata().contains(description_key)) reject("it holds tensors, but no description of a model");
   const std::string& text = file.metadata().at(description_key);
@@ -51,16 +71,22 @@ Model parse_model(const SafetensorsReader& file) {
               .seen = file.integers("seen"),
               .vote_temperature = read_temperature(description.at("vote_temperature"))};
   model.seen_thumbnails = read_thumbnails(file);
+  model.task = from_name<ModelTask>(description.at("task").get<std::string>());
   for (const auto& member : description.at("members")) {
     model.members.push_back({member.at("prepare"), member.at("graph"),
                              file.floats_under(prefix_of(model.members.size())), member.at("frozen"),
                              from_name<Precision>(member.at("precision").get<std::string>()),
                              read_temperature(member.at("temperature")), member.at("mirrored")});
-    if (model.members.back().graph.output_channels() != std::ssize(model.classes)) {
+    if (model.task == ModelTask::classify &&
+        model.members.back().graph.output_channels() != std::ssize(model.classes)) {
       reject("its graph does not give one score for each class");
     }
   }
   if (model.members.empty()) reject("it has no network");
+  if (model.task == ModelTask::detect) {
+    model.nms_iou = description.at("nms_iou");
+    check_detector(model);
+  }
   if (Metadata(file.metadata())["checksum"] != checksum_of(model, text))
     reject("it does not match its checksum");
   return model;
@@ -70,10 +96,11 @@ Model parse_model(const SafetensorsReader& file) {
 
 void save_model(const fs::path& file, const Model& model) {
   nlohmann::json description{{"version", format_version},
-                             {"task", "classify"},
+                             {"task", name_of(model.task)},
                              {"classes", classes_json(model.classes)},
                              {"vote", name_of(model.vote)},
                              {"vote_temperature", model.vote_temperature}};
+  if (model.task == ModelTask::detect) description["nms_iou"] = model.nms_iou;
   SafetensorsWriter writer;
   writer.add("seen", model.seen);
   for (size_t i = 0; i < model.members.size(); ++i) {

@@ -33,6 +33,7 @@ Verdicts combine_members(std::span<const Tensor> probabilities, Vote method, dou
 
 Predictor::Predictor(const Model& model, const PredictorOptions& options)
     : vote_(model.vote), vote_temperature_(model.vote_temperature) {
+  if (model.task != ModelTask::classify) reject("the model is a detector, and a classifier is needed here");
   for (const Classifier& member : model.members)
     members_.push_back({member.prepare, engine_for(member, options), member.temperature});
 }

@@ -18,6 +18,7 @@ YAML::Node value_of(const Key& key) {
 std::string format_config(RunConfig config) {
   YAML::Node document;
   for (const Key& key : keys_of(config)) {
+    if (!key.serves(config.fit.task)) continue;
     const std::vector<std::string> path = split(key.name, '.');
     (path.size() == 1 ? document[path[0]] : document[path[0]][path[1]]) = value_of(key);
   }
@@ -30,6 +31,7 @@ std::string format_vote_config(std::vector<RunConfig> members, Vote vote) {
   for (RunConfig& member : members) {
     YAML::Node grid;
     for (const Key& key : keys_of(member)) {
+      if (!key.serves(member.fit.task)) continue;
       if (key.is_list) {
         grid[key.name].push_back(value_of(key));
         grid[key.name].SetStyle(YAML::EmitterStyle::Flow);

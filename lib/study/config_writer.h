@@ -5,7 +5,7 @@
 
 namespace arsl {
 
-// YAML with every key, which read again gives the same run.
+// YAML with every key of its task, which read again gives the same run.
 std::string format_config(RunConfig config);
 
 // YAML that repeats these runs and their vote.

@@ -50,7 +50,7 @@ std::map<size_t, std::string> draw_maps(const Job& job, const fs::path& folder) 
 }  // namespace
 
 void explain_run(const Job& job, const fs::path& folder) {
-  if (job.stored_features != nullptr || is_explained(folder)) return;
+  if (job.stored_features != nullptr || job.config.fit.detects() || is_explained(folder)) return;
   try {
     write_activation_maps(folder, draw_maps(job, folder));
   } catch (const std::exception& error) {

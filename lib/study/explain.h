@@ -5,8 +5,8 @@
 
 namespace arsl {
 
-// Writes the activation maps of a few right and wrong answers, unless the folder has them or the job had no
-// pictures. A failure is only a notice.
+// Writes the activation maps of a few right and wrong answers, unless the folder has them or the job is a
+// detector or had no pictures. A failure is only a notice.
 void explain_run(const Job& job, const fs::path& folder);
 
 }  // namespace arsl

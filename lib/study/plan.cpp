@@ -1,6 +1,7 @@
 #include "study/plan.h"
 
 #include "core/hash.h"
+#include "data/boxes.h"
 #include "data/cards.h"
 #include "data/groups.h"
 #include "model/seen.h"
@@ -35,25 +36,30 @@ void normalise(RunConfig& config) {
   if (is_weights_path(config.weights) && !config.weights.empty()) {
     config.weights = fs::absolute(config.weights).lexically_normal();
   }
+  if (config.backbone == own_body) {
+    config.weights = "random";
+    config.fit.finetune_from = "stem";
+  }
   std::vector<PrepareStep>& steps = config.prepare.steps;
   std::ranges::sort(steps);
   steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
 }
 
-Dataset fetch_and_open(const std::string& name) {
+Dataset fetch_and_open(const std::string& name, const RunConfig& config) {
   try {
     if (has_card(name) && !fs::exists(name)) fetch_dataset(name);
   } catch (const std::runtime_error& error) {
     reject("the dataset '{}' is missing: {}", name, error.what());
   }
-  return open_dataset(name);
+  if (!config.fit.detects()) return open_dataset(name);
+  return config.one_class ? with_one_class(open_boxes(name)) : open_boxes(name);
 }
 
 Dataset open_samples(const RunConfig& config) {
   std::vector<Dataset> parts;
   parts.reserve(config.datasets.size());
   for (const std::string& name : config.datasets)
-    parts.push_back(name_signers(fetch_and_open(name), config.split.signer_pattern));
+    parts.push_back(name_signers(fetch_and_open(name, config), config.split.signer_pattern));
   return limit_dataset(parts.size() == 1 ? std::move(parts.front()) : join_datasets(parts), config.limit);
 }
 
@@ -81,8 +87,9 @@ std::string id_of(const Job& job) {
 }  // namespace
 
 std::string data_key(const RunConfig& config) {
-  return fmt::format("{} {:?} {} {} {} {} {:?}", config.datasets, config.features, config.limit.classes,
-                     config.limit.per_class, config.limit.seed, config.skip_bad, config.split.signer_pattern);
+  return fmt::format("{} {:?} {} {} {} {} {:?} {} {}", config.datasets, config.features, config.limit.classes,
+                     config.limit.per_class, config.limit.seed, config.skip_bad, config.split.signer_pattern,
+                     config.fit.detects(), config.one_class);
 }
 
 int count_signers(const RunConfig& config) {
@@ -125,6 +132,8 @@ Job Planner::job_with_data(RunConfig config) {
     RunConfig other;
     other.datasets = {config.test_dataset};
     other.skip_bad = config.skip_bad;
+    other.fit.task = config.fit.task;
+    other.one_class = config.one_class;
     job.other_dataset = &dataset(other);
     match_classes(job.other_dataset->classes, job.dataset->classes);
     unseen_samples(*job.other_dataset, fingerprints_seen(*job.dataset, job.split->parts));
@@ -138,6 +147,7 @@ const Teacher& Planner::teacher(const Job& job) {
   const std::string& file = job.config.teacher;
   const Teacher& teacher =
       *remember(teachers_, file, [&] { return Teacher{load_model(file), hash_hex(read_file(file))}; });
+  if (teacher.model.task != ModelTask::classify) reject("the teacher {} is a detector", file);
   // Otherwise it could pass on what it learned from this run's test pictures.
   if (teacher.model.classes != job.dataset->classes ||
       teacher.model.seen != fingerprints_seen(*job.dataset, job.split->parts)) {
@@ -152,6 +162,10 @@ const Teacher& Planner::teacher(const Job& job) {
 
 void Planner::add_weights(Job& job) {
   const RunConfig& config = job.config;
+  if (config.backbone == own_body) {
+    job.extraction = {.prepare = config.prepare, .engine = resolve(config.engine)};
+    return;
+  }
   const auto& found =
       *remember(weights_, config.backbone + " " + config.weights, [&]() -> std::variant<Extraction, Failure> {
         try {

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "core/text.h"
+#include "detect/detections.h"
 #include "graph/surgery.h"
+#include "study/slurm_options.h"
 
 namespace arsl {
 namespace {
@@ -16,6 +18,22 @@ struct Range {
 
 constexpr double largest_seed = 1e15;
 constexpr double million = 1e6;
+
+// How the names of the keys that serve only one task begin.
+constexpr std::array classifier_keys{"features",
+                                     "prepare.intensity_",
+                                     "prepare.chroma_",
+                                     "prepare.blank",
+                                     "prepare.rotate",
+                                     "prepare.crop",
+                                     "finetune.teacher",
+                                     "finetune.mirror_at_test",
+                                     "head.",
+                                     "train.loss",
+                                     "train.label_smoothing",
+                                     "train.class_weights",
+                                     "train.reconstruction_weight"};
+constexpr std::array detector_keys{"task", "detector.", "augment.hue", "augment.mosaic", "augment.empty"};
 
 template <typename T>
 T parse(const std::string& text, const Range& range) {
@@ -87,13 +105,40 @@ void check_stage(const RunConfig& config) {
   known.emplace(config.backbone, config.fit.finetune_from);
 }
 
+// The first key that has been changed although the run's task would ignore it, if any.
+const char* ignored_key(RunConfig config) {
+  static RunConfig defaults;
+  static const std::vector<Key> unchanged = keys_of(defaults);
+  const std::vector<Key> keys = keys_of(config);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (!keys[i].serves(config.fit.task) && keys[i].get() != unchanged[i].get()) return keys[i].name;
+  }
+  return nullptr;
+}
+
+void check_detector(const RunConfig& config, const auto& require) {
+  const int size = config.prepare.size;
+  require(size >= smallest_detector_size && size % detector_strides.back() == 0, "prepare.size",
+          fmt::format("a detector takes a multiple of {}, from {}", detector_strides.back(),
+                      smallest_detector_size));
+  require(std::ranges::count(config.prepare.steps, PrepareStep::ahe) == std::ssize(config.prepare.steps),
+          "prepare.steps", "a detector finds the hand itself, so it takes only ahe");
+  require(config.engine.precision != Precision::int8, "precision", "a detector runs at f32 or bf16");
+  if (config.backbone != own_body) return;
+  require(!is_weights_path(config.weights), "weights", "the yolo body starts from random weights");
+  require(!config.fit.fine_tunes() || config.fit.finetune_from == "stem", "finetune.from",
+          "the yolo body starts from random weights, so none of it can stay frozen");
+}
+
 }  // namespace
 
 std::vector<Key> keys_of(RunConfig& config) {
   PrepareOptions& prepare = config.prepare;
   FitOptions& fit = config.fit;
   AugmentOptions& augment = fit.augment;
+  DetectionOptions& detection = fit.detection;
   return {
+      key("task", fit.task, "classify, or detect to find boxes"),
       key("dataset", config.datasets,
           "A name with a card, a folder, an archive or a label CSV. A list is joined into one"),
       key("test_dataset", config.test_dataset,
@@ -132,7 +177,7 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("split.signer_pattern", config.split.signer_pattern,
           "A regular expression whose first group finds the signer in a file's name"),
 
-      key("backbone", config.backbone, "One of `arsl backbones`"),
+      key("backbone", config.backbone, "One of `arsl backbones`, or yolo for a detector's own body"),
       key("weights", config.weights, "pretrained, random or a checkpoint file"),
       key("finetune.from", fit.finetune_from,
           "The first stage that learns, such as stem; empty keeps the backbone frozen"),
@@ -148,6 +193,25 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("head.variant", fit.head.variant, "The autoencoder's: encoder, decoder or both"),
       key("head.standardise", fit.head.standardise,
           "Scale each feature by the training pictures' mean and deviation"),
+
+      key("detector.size", detection.design.size, "n, or s for twice the widths"),
+      key("detector.c3x", detection.design.c3x, "C3x blocks in place of C2f"),
+      key("detector.cbam", detection.design.cbam, "Channel and spatial gates on the body's three maps"),
+      key("detector.attention", detection.design.attention, "Self-attention over the coarsest map"),
+      key("detector.one_class", config.one_class, "Call every box a hand, to train a hand finder"),
+      key("detector.box_gain", detection.objective.box_gain, "The weight of the CIoU loss", {0, million}),
+      key("detector.class_gain", detection.objective.class_gain, "The weight of the classes' BCE",
+          {0, million}),
+      key("detector.dfl_gain", detection.objective.dfl_gain, "The weight of the DFL on the boxes' sides",
+          {0, million}),
+      key("detector.positives", detection.objective.positives, "The cells that answer for each true box",
+          {1, 1000}),
+      key("detector.score_power", detection.objective.score_power, "The power of the score in choosing them",
+          {0, 100}),
+      key("detector.iou_power", detection.objective.iou_power, "The power of the IoU in choosing them",
+          {0, 100}),
+      key("detector.nms_iou", detection.nms_iou,
+          "Drop a box whose IoU with a surer one of its class is above this", {0, 1}),
 
       key("train.epochs", fit.train.epochs, "Passes over the training pictures", {1, million}),
       key("train.epoch_size", fit.train.epoch_size,
@@ -187,9 +251,17 @@ std::vector<Key> keys_of(RunConfig& config) {
           "Largest change of saturation, as a share; also tints by a quarter of it", {0, 1}),
       key("augment.blur", augment.blur, "Largest deviation of a Gaussian blur, as a share of the side",
           {0, 0.1}),
-      key("augment.background", augment.background, "The chance of a drawn background behind the hand's mask",
-          {0, 1}),
+      key("augment.background", augment.background,
+          "The chance of a drawn background behind the hand's mask, or around a detector's picture", {0, 1}),
       key("augment.mirror", augment.mirror, "The chance of a left-right flip", {0, 1}),
+      key("augment.hue", detection.augment.hue,
+          "For a detector: largest turn of the colour wheel, as a share", {0, 0.5}),
+      key("augment.mosaic", detection.augment.mosaic, "For a detector: the chance of four pictures in one",
+          {0, 1}),
+      key("augment.mosaic_off", detection.epochs_without_mosaic,
+          "For a detector: the last epochs, which have no mosaic", {0, million}),
+      key("augment.empty", detection.augment.empty,
+          "For a detector: the chance of only the part of a picture beside its boxes", {0, 1}),
 
       key("device", config.engine.device, "auto, cpu, cuda or cuda:N"),
       key("precision", config.engine.precision,
@@ -200,14 +272,35 @@ std::vector<Key> keys_of(RunConfig& config) {
   };
 }
 
+std::vector<Key> keys_of(SlurmOptions& slurm) {
+  return {
+      key("slurm.partition", slurm.partition, "Where `--slurm` submits; empty is the cluster's default"),
+      key("slurm.account", slurm.account, "The account to charge"),
+      key("slurm.time", slurm.time, "Each task's time limit: minutes, H:MM:SS or D-HH:MM:SS"),
+      key("slurm.memory", slurm.memory, "Each task's memory, such as 16G"),
+      key("slurm.cpus", slurm.cpus, "Each task's cores; 0 is the cluster's default", {0, 4096}),
+      key("slurm.gpus", slurm.gpus,
+          "Each task's GPUs, such as 1 or a100:1; empty is 1 for device cuda, else 0"),
+      key("slurm.heads_per_task", slurm.heads_per_task, "Heads on the same features that one task trains",
+          {1, 256}),
+      key("slurm.options", slurm.options, "More options for sbatch, such as [--qos=long]"),
+  };
+}
+
 std::string Key::text() const {
   return is_list ? fmt::format("[{}]", fmt::join(get(), ", ")) : get().front();
+}
+
+bool Key::serves(ModelTask task) const {
+  const auto begins_name = [&](const char* start) { return std::string_view(name).starts_with(start); };
+  return task == ModelTask::detect ? std::ranges::none_of(classifier_keys, begins_name)
+                                   : std::ranges::none_of(detector_keys, begins_name);
 }
 
 const Key& find_key(const std::vector<Key>& keys, std::string_view name) {
   const auto found = std::ranges::find(keys, name, &Key::name);
   if (found != keys.end()) return *found;
-  Names names{"title", "note", "sweep", "vote", "search"};
+  Names names{"title", "note", "sweep", "vote", "search", "slurm"};
   for (const Key& key : keys) names.emplace_back(key.name);
   // A key typed outside its section, or a section typed as a key, is nearer in meaning than in spelling.
   const auto related = std::ranges::find_if(names, [&](const std::string& other) {
@@ -219,7 +312,9 @@ const Key& find_key(const std::vector<Key>& keys, std::string_view name) {
 
 std::map<std::string, std::string> settings_of(RunConfig config) {
   std::map<std::string, std::string> settings;
-  for (const Key& key : keys_of(config)) settings[key.name] = key.text();
+  for (const Key& key : keys_of(config)) {
+    if (key.serves(config.fit.task)) settings[key.name] = key.text();
+  }
   return settings;
 }
 
@@ -235,8 +330,14 @@ void check(const RunConfig& config, const std::function<std::string(const std::s
     }
   };
   const FitOptions& fit = config.fit;
-  if (config.features.empty()) {
-    require(!config.datasets.empty(), "dataset", "name a dataset, as in dataset=digits");
+  if (const char* key = ignored_key(config))
+    require(false, key, fit.detects() ? "a detector has no use for it" : "it needs task=detect");
+  require(!config.features.empty() || !config.datasets.empty(), "dataset",
+          "name a dataset, as in dataset=digits");
+  if (fit.detects()) check_detector(config, require);
+  if (config.backbone == own_body) {
+    require(fit.detects(), "backbone", "yolo is a detector's body, and needs task=detect");
+  } else if (config.features.empty()) {
     blame("backbone", [&] { find_backbone(config.backbone); });
     blame("prepare.size", [&] { find_backbone(config.backbone).check_size(config.prepare.size); });
     blame("finetune.from", [&] { check_stage(config); });

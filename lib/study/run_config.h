@@ -5,6 +5,9 @@
 
 namespace arsl {
 
+// As a detector's backbone, this names its own body.
+constexpr std::string_view own_body = "yolo";
+
 struct RunConfig {
   std::vector<std::string> datasets;
   std::string test_dataset;
@@ -18,6 +21,7 @@ struct RunConfig {
   std::string teacher;
   FitOptions fit;
   EngineOptions engine;
+  bool one_class = false;  // for a detector
 };
 
 // A value as typed: one item, the items of a list, or none for an empty value.
@@ -36,6 +40,8 @@ struct Key {
 
   // Such as "64" or "[256, 128]".
   std::string text() const;
+  // A run's id and files leave out the keys of the other task.
+  bool serves(ModelTask task) const;
 };
 
 std::vector<Key> keys_of(RunConfig& config);
@@ -43,7 +49,7 @@ std::vector<Key> keys_of(RunConfig& config);
 // Throws InputError with the nearest name.
 const Key& find_key(const std::vector<Key>& keys, std::string_view name);
 
-// Every key's text.
+// The text of every key that serves the run's task.
 std::map<std::string, std::string> settings_of(RunConfig config);
 
 // Throws InputError for settings that cannot go together. `origin` says where a key was set, for the message.

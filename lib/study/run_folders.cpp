@@ -4,9 +4,11 @@
 
 #include "core/parallel.h"
 #include "core/temporaries.h"
+#include "data/boxes.h"
 #include "data/leakage.h"
 #include "graph/parameters.h"
 #include "graph/surgery.h"
+#include "model/detector.h"
 #include "model/seen.h"
 #include "model/temperature.h"
 #include "runs/study_record.h"
@@ -20,7 +22,24 @@ namespace {
 constexpr size_t timed_pictures_per_thread = 12;
 constexpr size_t timed_pictures_on_gpu = 512;
 
-// The time for one picture. It does not depend on what a head has learned, so an untrained one stands in.
+// From a file to its answer, on a sample of the test set.
+ClassifyTime time_for_one(const Job& job, const std::function<void(std::span<const fs::path>)>& answer) {
+  std::vector<size_t> samples = samples_in(job.split->parts, Part::test);
+  Random(0).shuffle(samples);
+  const bool on_cpu = job.extraction.engine.device == "cpu";
+  samples.resize(
+      std::min(samples.size(), on_cpu ? timed_pictures_per_thread * thread_count() : timed_pictures_on_gpu));
+  std::vector<fs::path> files;
+  files.reserve(samples.size());
+  for (const size_t sample : samples) files.push_back(job.dataset->samples[sample].file);
+  answer(files);
+  const Stopwatch clock;
+  answer(files);
+  return {clock.seconds() / static_cast<double>(files.size()), files.size(), job.extraction.engine.device,
+          static_cast<int>(files.size())};
+}
+
+// The time does not depend on what a head has learned, so an untrained one stands in.
 ClassifyTime time_to_classify(const Job& job) {
   const Extraction& extraction = job.extraction;
   const Graph backbone = find_backbone(extraction.weights.backbone).graph();
@@ -32,19 +51,7 @@ ClassifyTime time_to_classify(const Job& job) {
   classifier.mirrored = job.config.fit.mirror_at_test;
   Predictor predictor({job.dataset->classes, {classifier}}, {extraction.engine});
 
-  std::vector<size_t> samples = samples_in(job.split->parts, Part::test);
-  Random(0).shuffle(samples);
-  const bool on_cpu = extraction.engine.device == "cpu";
-  samples.resize(
-      std::min(samples.size(), on_cpu ? timed_pictures_per_thread * thread_count() : timed_pictures_on_gpu));
-  std::vector<fs::path> files;
-  files.reserve(samples.size());
-  for (const size_t sample : samples) files.push_back(job.dataset->samples[sample].file);
-  predictor.predict(files);
-  const Stopwatch clock;
-  predictor.predict(files);
-  return {clock.seconds() / static_cast<double>(files.size()), files.size(), extraction.engine.device,
-          static_cast<int>(files.size())};
+  return time_for_one(job, [&](auto files) { predictor.predict(files); });
 }
 
 // Jobs with one key take the same time to classify a picture.
@@ -118,26 +125,63 @@ void add_dataset_notes(const ScannedDataset& dataset, std::vector<std::string>& 
     notes.push_back(fmt::format("Skipped {}: {}.", bad.path, bad.reason));
 }
 
-void add_test(const TrainedJob& trained, RunRecord& run) {
-  const ScannedDataset& dataset = *trained.job.dataset;
-  const std::vector<size_t> test = samples_in(trained.job.split->parts, Part::test);
-  const std::vector<Tensor> outputs = trained.fitted.outputs(trained.examples, test);
-  run.test = predictions_on(dataset, test, outputs[head_output::logits], run);
-  if (outputs.size() > head_output::code) run.codes = outputs[head_output::code];
-  if (trained.job.stored_features != nullptr) return;
-  for (const size_t sample : test) run.test_files.push_back(dataset.samples[sample].file);
-}
-
-void add_other_test(const TrainedJob& trained, const std::vector<int64_t>& seen, RunRecord& run) {
-  const ScannedDataset& other = *trained.job.other_dataset;
-  const std::vector<size_t> unseen = unseen_samples(other, seen);
-  run.other_test =
-      predictions_on(other, unseen, trained.fitted.outputs(trained.other_examples, unseen).front(), run);
+// Those of test_dataset.
+std::vector<size_t> unseen_and_noted(const ScannedDataset& other, const Model& model, RunRecord& run) {
+  std::vector<size_t> unseen = unseen_samples(other, model.seen);
   add_dataset_notes(other, run.notes);
   if (const size_t left_out = other.samples.size() - unseen.size(); left_out > 0) {
     run.notes.push_back(
         fmt::format("{} pictures of {} were left out, because the run had seen them.", left_out, other.name));
   }
+  return unseen;
+}
+
+void add_predictions(const TrainedJob& trained, Model& model, RunRecord& run) {
+  add_validation_and_temperature(trained, run);
+  model.members.front().temperature = run.temperature;
+  const std::vector<size_t> test = samples_in(trained.job.split->parts, Part::test);
+  const std::vector<Tensor> outputs = trained.fitted.outputs(trained.examples, test);
+  run.test = predictions_on(*trained.job.dataset, test, outputs[head_output::logits], run);
+  if (outputs.size() > head_output::code) run.codes = outputs[head_output::code];
+  if (const ScannedDataset* other = trained.job.other_dataset) {
+    const std::vector<size_t> unseen = unseen_and_noted(*other, model, run);
+    run.other_test =
+        predictions_on(*other, unseen, trained.fitted.outputs(trained.other_examples, unseen).front(), run);
+  }
+}
+
+Detections detections_on(const ScannedDataset& dataset, const Examples& examples,
+                         const std::vector<size_t>& samples, Detector& detector, const RunRecord& run) {
+  std::vector<cv::Size> sizes;
+  sizes.reserve(samples.size());
+  for (const size_t sample : samples)
+    sizes.emplace_back(dataset.shapes[sample].width, dataset.shapes[sample].height);
+  const auto found = detector.detect(select(*examples.pictures, samples), sizes, confidence_to_evaluate);
+  const std::vector<int> known = match_classes(dataset.classes, run.classes);
+  Detections detections;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const Sample& sample = dataset.samples[samples[i]];
+    detections.paths.push_back(sample.path);
+    detections.pictures.push_back(
+        {sizes[i].width, sizes[i].height, relabelled(sample.boxes, known), found[i]});
+  }
+  return detections;
+}
+
+// A detector's time depends on how many boxes it has learned to find. It trains alone, so it can be timed
+// now.
+void add_detections(const TrainedJob& trained, const Model& model, RunRecord& run) {
+  const Job& job = trained.job;
+  Detector detector(model, {job.extraction.engine});
+  const auto on = [&](Part part) {
+    return detections_on(*job.dataset, trained.examples, samples_in(job.split->parts, part), detector, run);
+  };
+  run.detector = {on(Part::validation), on(Part::test)};
+  if (const ScannedDataset* other = job.other_dataset) {
+    run.detector->other_test =
+        detections_on(*other, trained.other_examples, unseen_and_noted(*other, model, run), detector, run);
+  }
+  run.classify = time_for_one(job, [&](auto files) { detector.detect(files, confidence_to_predict); });
 }
 
 void save_run(const TrainedJob& trained, const TestOrigins& origins, const std::vector<int64_t>& thumbnails,
@@ -149,7 +193,9 @@ void save_run(const TrainedJob& trained, const TestOrigins& origins, const std::
   Model model{.classes = dataset.classes,
               .members = {fitted.classifier},
               .seen = fingerprints_seen(dataset, split),
-              .seen_thumbnails = thumbnails};
+              .seen_thumbnails = thumbnails,
+              .task = job.config.fit.task,
+              .nms_iou = job.config.fit.detection.nms_iou};
   RunRecord run{.id = job.id,
                 .settings = settings_of(job.config),
                 .dataset = dataset.name,
@@ -160,17 +206,22 @@ void save_run(const TrainedJob& trained, const TestOrigins& origins, const std::
                 .parameters = fitted.parameters,
                 .hands_missed = trained.hands_missed,
                 .seconds = trained.seconds,
+                .classify = classify,
                 .provenance = provenance(job.extraction.engine),
                 .origins = origins};
   run.provenance.insert(
       {{"data", dataset.hash}, {"split", job.split->hash}, {"weights", job.extraction.weights.sha256}});
   add_dataset_notes(dataset, run.notes);
-  add_validation_and_temperature(trained, run);
-  model.members.front().temperature = run.temperature;
-  add_test(trained, run);
-  if (job.other_dataset != nullptr) add_other_test(trained, model.seen, run);
-  if (classify) classify->seconds *= static_cast<double>(run.test.labels.size());
-  run.classify = classify;
+  if (job.config.fit.detects()) {
+    add_detections(trained, model, run);
+  } else {
+    add_predictions(trained, model, run);
+  }
+  const std::vector<size_t> test = samples_in(split, Part::test);
+  if (run.classify) run.classify->seconds *= static_cast<double>(test.size());
+  if (job.stored_features == nullptr) {
+    for (const size_t sample : test) run.test_files.push_back(dataset.samples[sample].file);
+  }
 
   write_file(folder / "config.yaml", format_config(job.config));
   write_file(folder / "split.csv", format_split(dataset, split));
@@ -199,8 +250,8 @@ void complete_runs(const std::vector<Job*>& jobs, const fs::path& results) {
     if (!thumbnails.contains(job.split))
       thumbnails[job.split] = thumbnails_seen(*job.dataset, job.split->parts);
     if (!origins.contains(job.split)) origins[job.split] = origins_of(*job.dataset, job.split->parts);
-    const std::string key = timing_key(job);
-    if (job.stored_features == nullptr && !times.contains(key)) times[key] = time_to_classify(job);
+    if (job.stored_features != nullptr || job.config.fit.detects()) return;
+    if (const std::string key = timing_key(job); !times.contains(key)) times[key] = time_to_classify(job);
   };
   const auto finish = [&](const TrainedJob& trained) {
     const auto time = times.find(timing_key(trained.job));

@@ -56,7 +56,7 @@ std::vector<Task> provide_features(const std::vector<Job*>& jobs, const JobHooks
       Task task{job};
       if (job->stored_features == nullptr) {
         calibrate_on_training(job->extraction, *job->dataset, job->split->parts);
-        if (!job->config.fit.fine_tunes()) {
+        if (job->config.fit.needs_features()) {
           task.features = cache_features(*job->dataset, job->extraction);
           if (job->other_dataset != nullptr)
             task.other_features = cache_features(*job->other_dataset, job->extraction);
@@ -77,7 +77,7 @@ void run_task(const Task& task, const JobHooks& hooks, FeatureShelf& shelf, Prog
   std::optional<PreparedPictures> other_pictures;
   const Stopwatch preparing;
   if (job.config.fit.needs_pictures()) pictures.emplace(*job.dataset, job.config.prepare);
-  if (job.config.fit.fine_tunes() && job.other_dataset != nullptr)
+  if (!job.config.fit.needs_features() && job.other_dataset != nullptr)
     other_pictures.emplace(*job.other_dataset, job.config.prepare);
   std::map<std::string, double> seconds;
   if (features) {

@@ -29,7 +29,8 @@ void score_jobs(const std::vector<Job*>& jobs, TrialScores& scores) {
   }
   const auto finish = [&](const TrainedJob& trained) {
     const Figures& best = trained.fitted.history[trained.fitted.best_epoch - 1];
-    scores.at(trained.job.id) = {1 - best.at("val_accuracy"), std::min(best.at("val_loss"), largest_loss)};
+    scores.at(trained.job.id) = {1 - best.at(trained.job.config.fit.score()),
+                                 std::min(best.at("val_loss"), largest_loss)};
   };
   train_jobs(pending, {.finish = finish});
   for (const Job* job : pending) {
@@ -46,10 +47,12 @@ std::vector<double> values_of(RunConfig config, const std::vector<SearchRange>& 
   return values;
 }
 
-}  // namespace
+struct Unscored : std::exception {};
 
-SearchResult search_settings(Planner& planner, const Job& base, const SearchConfig& config,
-                             SearchMethod method, const fs::path& results, Progress& progress) {
+// `score_trials` leaves a score for each of the jobs.
+SearchResult search_by(const std::function<void(const std::vector<Job*>&, TrialScores&)>& score_trials,
+                       Planner& planner, const Job& base, const SearchConfig& config, SearchMethod method,
+                       const fs::path& results) {
   const fs::path file = results / "searches" / (base.id + ".json");
   TrialScores scores =
       fs::exists(file) ? nlohmann::json::parse(read_file(file)).get<TrialScores>() : TrialScores();
@@ -62,7 +65,7 @@ SearchResult search_settings(Planner& planner, const Job& base, const SearchConf
     for (const Position& position : positions)
       jobs.push_back(&planner.plan(config_at(base.config, config.space, position)));
     const size_t known = scores.size();
-    score_jobs(jobs, scores);
+    score_trials(jobs, scores);
     if (scores.size() > known) write_file(file, nlohmann::json(scores).dump());
     std::vector<double> costs;
     for (const Job* job : jobs) {
@@ -70,7 +73,6 @@ SearchResult search_settings(Planner& planner, const Job& base, const SearchConf
       record.trials.push_back({values_of(job->config, config.space), score.error});
       costs.push_back(score.error + loss_weight * score.loss);
     }
-    progress.advance(jobs.size());
     return costs;
   };
   const Random random = Random(base.config.fit.seed).derive("search").derive(base.split->hash);
@@ -78,6 +80,30 @@ SearchResult search_settings(Planner& planner, const Job& base, const SearchConf
   Job& best = planner.plan(config_at(base.config, config.space, winner.position));
   record.run = best.id;
   return {std::move(record), &best};
+}
+
+}  // namespace
+
+SearchResult search_settings(Planner& planner, const Job& base, const SearchConfig& config,
+                             SearchMethod method, const fs::path& results, Progress& progress) {
+  const auto train = [&](const std::vector<Job*>& jobs, TrialScores& scores) {
+    score_jobs(jobs, scores);
+    progress.advance(jobs.size());
+  };
+  return search_by(train, planner, base, config, method, results);
+}
+
+std::optional<SearchResult> replay_search(Planner& planner, const Job& base, const SearchConfig& config,
+                                          SearchMethod method, const fs::path& results) {
+  const auto look_up = [](const std::vector<Job*>& jobs, TrialScores& scores) {
+    if (!std::ranges::all_of(jobs, [&](const Job* job) { return scores.contains(job->id); }))
+      throw Unscored();
+  };
+  try {
+    return search_by(look_up, planner, base, config, method, results);
+  } catch (const Unscored&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace arsl

@@ -38,6 +38,7 @@ void check_run(const ConfigFile& config, const std::vector<Setting>& settings, c
     return found == settings.rend() ? config.name : found->origin;
   };
   check(run, origin);
+  if (run.fit.detects() && !config.votes.empty()) reject("{}: vote: detectors cannot vote", config.name);
   const std::vector<SearchRange>& space = config.search.space;
   if (space.empty()) return;
   for (const double corner : {-1.0, 1.0})
@@ -80,6 +81,16 @@ GridRuns expand_grid(const ConfigFile& config, const GridSettings& grid, double&
   return expanded;
 }
 
+// Their scores could not stand in one table.
+void check_one_task(const ConfigFile& config, const std::vector<GridRuns>& grids) {
+  for (const GridRuns& grid : grids) {
+    for (const RunConfig& run : grid.runs) {
+      if (run.fit.task != grids.front().runs.front().fit.task)
+        reject("{}: task: a study holds classifiers or detectors, not both", config.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<GridRuns> expand_sweep(const ConfigFile& config) {
@@ -89,6 +100,7 @@ std::vector<GridRuns> expand_sweep(const ConfigFile& config) {
   std::vector<GridRuns> expanded;
   expanded.reserve(grids.size());
   for (const GridSettings& grid : grids) expanded.push_back(expand_grid(config, grid, total));
+  check_one_task(config, expanded);
   if (const SearchConfig& search = config.search; !search.space.empty()) {
     check_count(config, total * search.budget.population * search.budget.iterations *
                             static_cast<double>(search.methods.size()));

@@ -96,8 +96,11 @@ RunRecord record_of(const std::vector<RunRecord>& runs, Vote method, const std::
 std::string make_vote(const std::vector<fs::path>& members, Vote method, const fs::path& results) {
   std::vector<RunRecord> runs;
   std::string identity;
-  for (const fs::path& member : members)
-    identity += runs.emplace_back(read_run_summary(member).record).id + " ";
+  for (const fs::path& member : members) {
+    RunSummary summary = read_run_summary(member);
+    if (summary.detector) reject("{} is a detector, and only classifiers can vote", member.string());
+    identity += runs.emplace_back(std::move(summary.record)).id + " ";
+  }
   check_members(members, runs);
   std::string id = fmt::format("vote-{}-{}", name_of(method), hash_hex(identity).substr(0, 12));
   const fs::path folder = run_folder(results, id);
