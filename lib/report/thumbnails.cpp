@@ -13,14 +13,6 @@ namespace {
 constexpr int thumbnail_size = 96;
 constexpr int thumbnail_quality = 70;
 
-std::string base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()),
-                              static_cast<int>(bytes.size())));
-  return text;
-}
-
 std::string thumbnail_of(const fs::path& file) {
   try {
     cv::Mat picture = read_picture(file, thumbnail_size);
@@ -34,6 +26,14 @@ std::string thumbnail_of(const fs::path& file) {
 }
 
 }  // namespace
+
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<int>(bytes.size())));
+  return text;
+}
 
 std::optional<Html> Thumbnails::show(const fs::path& file) {
   const std::string id = fmt::format("p{:x}", hash64(file.native()));

@@ -10,6 +10,8 @@
 
 namespace arsl {
 
+std::string base64(std::string_view bytes);
+
 class Thumbnails {
  public:
   // Markup that shows the picture, or nothing if it can no longer be read. Safe to call from any thread.
