@@ -13,7 +13,9 @@ const TorchEngineFunctions& functions() {
 
 const void* find_in_libtorch_module(const char* name) { return find_in_module("libtorch", name); }
 
-int cuda_device_count() { return ARSL_LIBTORCH_HAS_CUDA != 0 ? functions().cuda_device_count() : 0; }
+bool built_with_cuda() { return ARSL_LIBTORCH_HAS_CUDA != 0; }
+
+int cuda_device_count() { return built_with_cuda() ? functions().cuda_device_count() : 0; }
 
 std::string libtorch_version() { return ARSL_LIBTORCH_VERSION; }
 

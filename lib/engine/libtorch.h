@@ -14,6 +14,7 @@ struct TorchEngineFunctions {
   std::unique_ptr<Engine> (*make_engine)(const Network& network, int size, const EngineOptions& options);
 };
 
+bool built_with_cuda();
 int cuda_device_count();
 
 std::string libtorch_version();

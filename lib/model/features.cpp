@@ -6,6 +6,7 @@
 #include "core/folders.h"
 #include "core/random.h"
 #include "core/safetensors.h"
+#include "model/feature_cache.h"
 
 namespace arsl {
 namespace {
@@ -93,8 +94,12 @@ Features extract_features(const ScannedDataset& dataset, const Extraction& extra
   return features;
 }
 
+fs::path cached_features_file(const ScannedDataset& dataset, const Extraction& extraction) {
+  return cache_folder() / "features" / (cache_key(dataset, extraction) + ".safetensors");
+}
+
 fs::path cache_features(const ScannedDataset& dataset, const Extraction& extraction) {
-  fs::path file = cache_folder() / "features" / (cache_key(dataset, extraction) + ".safetensors");
+  fs::path file = cached_features_file(dataset, extraction);
   const FileLock lock(fs::path(file).replace_extension(".lock"));
   if (fs::exists(file)) return file;
   const Features features = extract_features(dataset, extraction);
