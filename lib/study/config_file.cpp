@@ -101,12 +101,16 @@ class Reader {
     return fmt::to_string(fmt::join(items(entry, entry.value), ""));
   }
 
-  const Key& key_named(const Entry& entry, std::string_view name) const {
+  static const Key& key_among(const std::vector<Key>& keys, const Entry& entry, std::string_view name) {
     try {
-      return find_key(keys_, name);
+      return find_key(keys, name);
     } catch (const InputError& error) {
       reject("{}: {}", entry.origin, error.what());
     }
+  }
+
+  const Key& key_named(const Entry& entry, std::string_view name) const {
+    return key_among(keys_, entry, name);
   }
 
   void try_value(const Entry& entry, const Key& key, const Items& value) const {
@@ -215,6 +219,15 @@ class Reader {
     }
   }
 
+  void read_slurm(const Entry& entry) {
+    if (entry.key == "slurm" && items(entry, entry.value).empty()) {
+      config_.slurm = {};
+    } else {
+      const std::vector<Key> keys = keys_of(config_.slurm);
+      try_value(entry, key_among(keys, entry, entry.key), items(entry, entry.value));
+    }
+  }
+
   void read_entry(const Entry& entry) {
     if (entry.key == "title") {
       config_.title = text(entry);
@@ -228,6 +241,8 @@ class Reader {
       sweep_over(setting(entry, entry.key.substr(sweep.size()), true));
     } else if (entry.key == "search" || entry.key.starts_with("search.")) {
       read_search(entry);
+    } else if (entry.key == "slurm" || entry.key.starts_with("slurm.")) {
+      read_slurm(entry);
     } else if (is_override_ && entry.value.IsSequence() && !key_named(entry, entry.key).is_list) {
       const Setting swept = setting(entry, entry.key, true);
       sweep_over(swept);

@@ -3,7 +3,7 @@
 
 #include "learn/search.h"
 #include "learn/vote.h"
-#include "study/run_config.h"
+#include "study/slurm_options.h"
 
 namespace arsl {
 
@@ -41,6 +41,7 @@ struct ConfigFile {
   std::vector<GridSettings> grids;
   std::vector<Vote> votes;
   SearchConfig search;
+  SlurmOptions slurm;
 };
 
 // An empty path stands for an empty file. Each override is KEY=VALUE.

@@ -16,4 +16,8 @@ struct SearchResult {
 SearchResult search_settings(Planner& planner, const Job& base, const SearchConfig& config,
                              SearchMethod method, const fs::path& results, Progress& progress);
 
+// The same from the stored scores alone, or nothing if the search has not come to its end.
+std::optional<SearchResult> replay_search(Planner& planner, const Job& base, const SearchConfig& config,
+                                          SearchMethod method, const fs::path& results);
+
 }  // namespace arsl

@@ -64,13 +64,24 @@ class Study {
                 .command = command,
                 .notes = config.notes} {}
 
+  MissingWork missing() {
+    plan(expand_sweep(config_));
+    return find_missing(planner_, jobs_, config_.search, results_);
+  }
+
+  StudyResult conclude() {
+    trains_ = false;
+    return run();
+  }
+
   StudyResult run() {
     plan(expand_sweep(config_));
     const FileLock lock(results_ / ".lock");
     const Stopwatch clock;
-    complete_runs(jobs_, results_);
+    complete();
     if (!config_.search.space.empty()) search();
     const double seconds = clock.seconds();
+    clear_pieces(results_);
     if (!config_.votes.empty()) vote();
     explain_best_runs();
     for (const Job* job : jobs_) {
@@ -82,6 +93,8 @@ class Study {
   }
 
  private:
+  void complete() const { (trains_ ? complete_runs : fail_unfinished)(jobs_, results_); }
+
   void add(Job& job) {
     if (by_id_.emplace(job.id, &job).second) jobs_.push_back(&job);
   }
@@ -129,13 +142,19 @@ class Study {
       for (const SearchMethod method : search.methods) {
         for (const Job* base : bases) {
           if (base->failure && base->failure->summary != diverged_summary) continue;
-          const SearchResult result = search_settings(planner_, *base, search, method, results_, progress);
-          record_.searches.push_back(result.record);
-          add(*result.best);
+          const std::optional<SearchResult> result =
+              trains_ ? search_settings(planner_, *base, search, method, results_, progress)
+                      : replay_search(planner_, *base, search, method, results_);
+          if (!result) {
+            record_.failures.push_back(unfinished_search(*base, method, search, results_));
+            continue;
+          }
+          record_.searches.push_back(result->record);
+          add(*result->best);
         }
       }
     }
-    complete_runs(jobs_, results_);
+    complete();
   }
 
   // A vote has no one network to look into, so the best single run stands for it.
@@ -171,6 +190,7 @@ class Study {
   Planner planner_;
   std::vector<Job*> jobs_;
   std::map<std::string, Job*> by_id_;
+  bool trains_ = true;
 };
 
 std::vector<fs::path> run_folders_in(const std::vector<fs::path>& folders) {
@@ -192,6 +212,14 @@ std::vector<fs::path> run_folders_in(const std::vector<fs::path>& folders) {
 
 StudyResult run_study(const ConfigFile& config, const fs::path& results, const std::string& command) {
   return Study(config, results, command).run();
+}
+
+MissingWork list_missing(const ConfigFile& config, const fs::path& results) {
+  return Study(config, results, "").missing();
+}
+
+StudyResult conclude_study(const ConfigFile& config, const fs::path& results, const std::string& command) {
+  return Study(config, results, command).conclude();
 }
 
 StudyResult run_votes(const std::vector<fs::path>& members, const std::vector<Vote>& methods,
