@@ -1,5 +1,6 @@
 #include "convolution/convolution.h"
 
+#include "convolution/depthwise.h"
 #include "convolution/kernels.h"
 #include "convolution/products.h"
 #include "convolution/winograd.h"
@@ -10,15 +11,11 @@ namespace {
 
 constexpr size_t unfolded_floats_at_once = 1 << 20;
 
-size_t taps_of(const Convolution& shape) {
-  return static_cast<size_t>(shape.window.height) * shape.window.width;
-}
-
-bool is_pointwise(const Convolution& shape) { return taps_of(shape) == 1 && shape.window.stride == 1; }
+bool is_pointwise(const Convolution& shape) { return shape.taps() == 1 && shape.window.stride == 1; }
 
 Products products_of(const Convolution& shape, size_t pictures) {
   return {static_cast<int64_t>(pictures * shape.output.pixels()),
-          static_cast<int64_t>(taps_of(shape) * shape.input.channels), shape.output.channels};
+          static_cast<int64_t>(shape.taps() * shape.input.channels), shape.output.channels};
 }
 
 // Each window as a row, for a group of pictures, which makes the convolution one matrix product.
@@ -26,7 +23,7 @@ class Unfolded {
  public:
   explicit Unfolded(const Convolution& shape)
       : shape_(shape),
-        depth_(taps_of(shape) * shape.input.channels),
+        depth_(shape.taps() * shape.input.channels),
         size_(depth_ * shape.output.pixels()),
         group_(std::clamp<size_t>(unfolded_floats_at_once / size_, 1, shape.pictures)),
         rows_(scratch(group_ * size_)) {}
@@ -87,49 +84,6 @@ class Unfolded {
   size_t group_;  // pictures at once
   hwy::AlignedFreeUniquePtr<float[]> rows_;
 };
-
-std::vector<float> weights_by_tap(const Convolution& shape, const float* weights) {
-  const size_t taps = taps_of(shape);
-  const size_t channels = shape.input.channels;
-  std::vector<float> by_tap(taps * channels);
-  for (size_t c = 0; c < channels; ++c) {
-    for (size_t tap = 0; tap < taps; ++tap) by_tap[tap * channels + c] = weights[c * taps + tap];
-  }
-  return by_tap;
-}
-
-void convolve_depthwise(const Convolution& shape, const float* input, const float* weights, float* output) {
-  const std::vector<float> by_tap = weights_by_tap(shape, weights);
-  parallel_for(shape.pictures, [&](size_t picture) {
-    float* map = output + picture * shape.output.size();
-    std::fill_n(map, shape.output.size(), 0.0F);
-    add_depthwise(shape, input + picture * shape.input.size(), by_tap.data(), map);
-  });
-}
-
-// Each share of the batch has its own sum, so the order of additions does not depend on timing.
-void convolve_depthwise_backward(const Convolution& shape, const Backward& maps) {
-  const std::vector<float> by_tap = weights_by_tap(shape, maps.weights);
-  std::vector sums(std::min<size_t>(thread_count(), shape.pictures), std::vector<float>(by_tap.size()));
-  parallel_for(sums.size(), [&](size_t share) {
-    for (size_t picture = share; picture < shape.pictures; picture += sums.size()) {
-      const size_t start = picture * shape.input.size();
-      float* gradient = maps.input_gradient == nullptr ? nullptr : maps.input_gradient + start;
-      if (gradient != nullptr) std::fill_n(gradient, shape.input.size(), 0.0F);
-      add_depthwise_gradients(
-          shape, {maps.input + start, by_tap.data(), maps.output_gradient + picture * shape.output.size(),
-                  gradient, sums[share].data()});
-    }
-  });
-  const size_t taps = taps_of(shape);
-  const size_t channels = shape.input.channels;
-  for (size_t c = 0; c < channels; ++c) {
-    for (size_t tap = 0; tap < taps; ++tap) {
-      float& total = maps.weight_gradient[c * taps + tap] = 0;
-      for (const std::vector<float>& sum : sums) total += sum[tap * channels + c];
-    }
-  }
-}
 
 }  // namespace
 

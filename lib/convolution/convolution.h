@@ -14,6 +14,8 @@ struct Convolution {
   Window window;
   Border padding;
   bool depthwise = false;  // else there is one group
+
+  size_t taps() const { return static_cast<size_t>(window.height) * window.width; }
 };
 
 // What the backward pass reads and fills. `input_gradient` is null if nothing needs it.

@@ -1,7 +1,7 @@
 #include "convolution/kernels.h"
 
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#include "convolution/targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "convolution/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -103,37 +103,51 @@ void transform(const TileTransform& tile) {
   if (tile.outputs == 4) (tile.to_points ? transform_any_tile<4, true> : transform_any_tile<4, false>)(tile);
 }
 
-HWY_INLINE void add_products(const float* a, const float* b, size_t count, float* sums) {
-  size_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-    hn::StoreU(hn::MulAdd(hn::LoadU(floats, a + i), hn::LoadU(floats, b + i), hn::LoadU(floats, sums + i)),
-               floats, sums + i);
+// Two rows of channels, to be multiplied.
+struct Term {
+  const float* a;
+  const float* b;
+};
+
+template <size_t Vectors>
+HWY_INLINE void sum_vectors(std::span<const Term> terms, size_t at, const float* start, float* sums) {
+  Vector sum[Vectors];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < Vectors; ++v)
+    sum[v] = start == nullptr ? hn::Zero(floats) : hn::LoadU(floats, start + at + v * lanes);
+  for (const auto [a, b] : terms) {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < Vectors; ++v)
+      sum[v] =
+          hn::MulAdd(hn::LoadU(floats, a + at + v * lanes), hn::LoadU(floats, b + at + v * lanes), sum[v]);
   }
-  for (; i < count; ++i) sums[i] += a[i] * b[i];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < Vectors; ++v) hn::StoreU(sum[v], floats, sums + at + v * lanes);
 }
 
-void depthwise(const Convolution& shape, const float* input, const float* weights, float* output) {
-  const size_t channels = shape.input.channels;
-  for_each_window_row(shape, [=](size_t out, size_t tap, size_t in, size_t length) HWY_ATTR {
-    for (size_t i = 0; i < length; ++i) {
-      add_products(input + (in + i) * channels, weights + (tap + i) * channels, channels,
-                   output + out * channels);
-    }
-  });
+// For each channel, the sum of the terms, on top of `start` unless that is null.
+HWY_INLINE void sum_products(std::span<const Term> terms, size_t channels, const float* start, float* sums) {
+  size_t c = 0;
+  for (; c + 4 * lanes <= channels; c += 4 * lanes) sum_vectors<4>(terms, c, start, sums);
+  for (; c + lanes <= channels; c += lanes) sum_vectors<1>(terms, c, start, sums);
+  for (; c < channels; ++c) {
+    float sum = start == nullptr ? 0 : start[c];
+    for (const auto [a, b] : terms) sum += a[c] * b[c];
+    sums[c] = sum;
+  }
 }
 
-void depthwise_gradients(const Convolution& shape, const Backward& maps) {
-  const size_t channels = shape.input.channels;
-  for_each_window_row(shape, [=](size_t out, size_t tap, size_t in, size_t length) HWY_ATTR {
-    const float* gradient = maps.output_gradient + out * channels;
-    for (size_t i = 0; i < length; ++i) {
-      add_products(gradient, maps.input + (in + i) * channels, channels,
-                   maps.weight_gradient + (tap + i) * channels);
-      if (maps.input_gradient == nullptr) continue;
-      add_products(gradient, maps.weights + (tap + i) * channels, channels,
-                   maps.input_gradient + (in + i) * channels);
+void gather(const Pairings& pairings, size_t channels, const float* a, const float* b, bool adds,
+            float* sums) {
+  std::vector<Term> terms(pairings.most_pairs);
+  for (const Pairings::Sum& sum : pairings.sums) {
+    for (size_t i = 0; i < sum.count; ++i) {
+      const auto [first, second] = pairings.pairs[sum.first + i];
+      terms[i] = {a + first * channels, b + second * channels};
     }
-  });
+    float* target = sums + sum.target * channels;
+    sum_products({terms.data(), sum.count}, channels, adds ? target : nullptr, target);
+  }
 }
 
 }  // namespace
@@ -144,17 +158,13 @@ HWY_AFTER_NAMESPACE();
 namespace arsl::training {
 
 HWY_EXPORT(transform);
-HWY_EXPORT(depthwise);
-HWY_EXPORT(depthwise_gradients);
+HWY_EXPORT(gather);
 
 void transform_tile(const TileTransform& tile) { HWY_DYNAMIC_DISPATCH(transform)(tile); }
 
-void add_depthwise(const Convolution& shape, const float* input, const float* weights, float* output) {
-  HWY_DYNAMIC_DISPATCH(depthwise)(shape, input, weights, output);
-}
-
-void add_depthwise_gradients(const Convolution& shape, const Backward& maps) {
-  HWY_DYNAMIC_DISPATCH(depthwise_gradients)(shape, maps);
+void sum_pairings(const Pairings& pairings, size_t channels, const float* a, const float* b, bool adds,
+                  float* sums) {
+  HWY_DYNAMIC_DISPATCH(gather)(pairings, channels, a, b, adds, sums);
 }
 
 }  // namespace arsl::training

@@ -25,9 +25,21 @@ struct TileTransform {
 
 void transform_tile(const TileTransform& transform);
 
-// For one picture, with weights as [row, column, channel]. The results are added to what is there.
-void add_depthwise(const Convolution& shape, const float* input, const float* weights, float* output);
-void add_depthwise_gradients(const Convolution& shape, const Backward& maps);
+// Sums of products of rows of channels, as row numbers. Each pass of a depthwise convolution is one of these.
+struct Pairings {
+  struct Sum {
+    size_t target;
+    size_t first;  // of its pairs
+    size_t count;
+  };
+  std::vector<Sum> sums;
+  std::vector<std::array<uint32_t, 2>> pairs;
+  size_t most_pairs = 0;  // in one sum
+};
+
+// Each sum replaces its target's row, or is added to it.
+void sum_pairings(const Pairings& pairings, size_t channels, const float* a, const float* b, bool adds,
+                  float* sums);
 
 // Calls visit(output pixel, first tap, first input pixel, length) for the part of each window row inside the
 // map.

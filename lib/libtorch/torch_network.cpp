@@ -21,12 +21,11 @@
 #include "graph/parameters.h"
 #include "graph/shapes.h"
 #include "graph/surgery.h"
+#include "libtorch/cpu_batch_norm.h"
 #include "libtorch/cpu_convolution.h"
 
 namespace arsl {
 namespace {
-
-constexpr double batch_norm_momentum = 0.1;  // PyTorch's
 
 at::Tensor view_of(const Tensor& tensor) {
   return at::from_blob(const_cast<float*>(tensor.values.data()), tensor.shape, at::kFloat);
@@ -110,7 +109,12 @@ TorchNetwork::TorchNetwork(const Network& network, const EngineOptions& options)
     : graph_(network.graph),
       device_(options.device),
       type_(options.precision == Precision::bf16 ? at::kBFloat16 : at::kFloat),
-      readers_(count_readers(graph_)) {
+      readers_(count_readers(graph_)),
+      activations_after_(graph_.nodes.size(), Activation::none) {
+  for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+    if (is_applied_by_batch_norm(id))
+      activations_after_[graph_.nodes[id].inputs.front()] = graph_.nodes[id].activation;
+  }
   at::set_num_threads(thread_count());
   at::globalContext().setAllowTF32CuDNN(false);
   at::globalContext().setDeterministicCuDNN(true);
@@ -146,12 +150,25 @@ at::Tensor TorchNetwork::product(const Node& node, const at::Tensor& x) const {
                     node.groups);
 }
 
-at::Tensor TorchNetwork::batch_norm(const Node& node, const at::Tensor& x, bool training) const {
+// A batch norm that only an activation reads applies it too.
+bool TorchNetwork::is_applied_by_batch_norm(NodeId id) const {
+  const Node& node = graph_.nodes[id];
+  return node.op == Op::activation && graph_.nodes[node.inputs.front()].op == Op::batch_norm &&
+         readers_[node.inputs.front()] == 1;
+}
+
+at::Tensor TorchNetwork::batch_norm(NodeId id, const at::Tensor& x, bool training) const {
+  const Node& node = graph_.nodes[id];
+  const Activation activation = activations_after_[id];
+  const BatchNormParameters own{parameter(node, ".weight"), parameter(node, ".bias"),
+                                parameter(node, ".running_mean"), parameter(node, ".running_var")};
+  if (training && cpu_batch_norm_applies(x, activation))
+    return cpu_batch_norm(x, own, node.epsilon, activation);
   const bool has_spread = x.numel() > x.size(1);
-  return at::batch_norm(x, parameter(node, ".weight"), parameter(node, ".bias"),
-                        parameter(node, ".running_mean"), parameter(node, ".running_var"),
-                        training && has_spread, batch_norm_momentum, node.epsilon,
-                        /*cudnn_enabled=*/true);
+  return activate(
+      at::batch_norm(x, own.weight, own.bias, own.running_mean, own.running_variance, training && has_spread,
+                     batch_norm_momentum, node.epsilon, /*cudnn_enabled=*/true),
+      activation, /*in_place=*/true);
 }
 
 // The gradients of these three operations do not need their outputs.
@@ -170,9 +187,9 @@ at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
     case Op::dense:
       return product(node, x);
     case Op::batch_norm:
-      return batch_norm(node, x, training != nullptr);
+      return batch_norm(id, x, training != nullptr);
     case Op::activation:
-      return activate(x, node.activation, may_overwrite_input(id));
+      return is_applied_by_batch_norm(id) ? x : activate(x, node.activation, may_overwrite_input(id));
     case Op::add:
       return may_overwrite_input(id) ? x.add_(values[node.inputs[1]], node.scale)
                                      : x.add(values[node.inputs[1]], node.scale);

@@ -29,7 +29,8 @@ class TorchNetwork {
   at::Tensor apply(NodeId id, const std::vector<at::Tensor>& values, const Random* training) const;
   at::Tensor parameter(const Node& node, const char* suffix) const;
   at::Tensor product(const Node& node, const at::Tensor& x) const;
-  at::Tensor batch_norm(const Node& node, const at::Tensor& x, bool training) const;
+  at::Tensor batch_norm(NodeId id, const at::Tensor& x, bool training) const;
+  bool is_applied_by_batch_norm(NodeId id) const;
   bool may_overwrite_input(NodeId id) const;
 
   Graph graph_;
@@ -37,6 +38,7 @@ class TorchNetwork {
   at::ScalarType type_;
   std::map<std::string, at::Tensor> parameters_;
   std::vector<int> readers_;
+  std::vector<Activation> activations_after_;  // by node: the one that a batch norm applies
 };
 
 // Copies, in the same logical layout.

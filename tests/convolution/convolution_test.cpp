@@ -21,7 +21,7 @@ Convolution random_shape(Random& random) {
   const bool depthwise = random.chance(0.25);
   const Window window =
       random.chance(0.5) ? square(3) : Window{pick({1, 1, 3, 5}), pick({1, 1, 3}), pick({1, 2})};
-  Node node{.op = Op::conv, .channels = pick({16, 32, 16, 19}), .window = window};
+  Node node{.op = Op::conv, .channels = pick({16, 32, 16, 43}), .window = window};
   const Shape input{pick({1, 2, 3, 5, 9}), pick({1, 2, 4, 7}), depthwise ? node.channels : pick({16, 16, 3})};
   if (input.height >= window.height && input.width >= window.width)
     node.window.padding = static_cast<Padding>(random.below(3));
