@@ -20,6 +20,7 @@ void define_report(CLI::App& command);
 void define_compare(CLI::App& command);
 void define_evaluate(CLI::App& command);
 void define_predict(CLI::App& command);
+void define_translate(CLI::App& command);
 void define_fetch(CLI::App& command);
 void define_backbones(CLI::App& command);
 void define_bench(CLI::App& command);

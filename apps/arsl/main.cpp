@@ -26,6 +26,8 @@ constexpr Command commands[] = {
     {"compare", "Set runs side by side, with intervals and paired tests", define_compare},
     {"evaluate", "Score models on the pictures of a dataset that they have not seen", define_evaluate},
     {"predict", "Label pictures", define_predict},
+    {"translate", "Read signs from a video, a folder of frames or a camera, as text and speech",
+     define_translate},
     {"fetch", "Download a dataset or a backbone's weights", define_fetch},
     {"backbones", "List the networks", define_backbones},
     {"keys", "List the config keys and their defaults", define_keys},

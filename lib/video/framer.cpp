@@ -56,7 +56,7 @@ cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int 
 
 std::vector<View> views_to_try(bool cropped, bool masked) {
   std::vector<View> views;
-  for (const double margin : cropped ? std::vector{1.3, 1.1, 1.6} : std::vector{0.0}) {
+  for (const double margin : cropped ? std::vector{1.15, 0.95, 1.4} : std::vector{0.0}) {
     for (const bool grey : {false, true}) {
       views.push_back({margin, grey, false});
       if (masked) views.push_back({margin, grey, true});

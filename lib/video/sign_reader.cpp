@@ -13,6 +13,7 @@ namespace {
 std::optional<Hand> hand_among(const std::vector<LabelledBox>& boxes, const cv::Mat& frame,
                                const std::vector<Box>& faces) {
   for (const LabelledBox& found : boxes) {
+    if (found.confidence < confidence_to_predict) break;
     const cv::Rect pixels = pixels_in(found.box, frame.size()) & cv::Rect({}, frame.size());
     if (!pixels.empty() && !is_on_face(found.box, faces) && shows_something(frame(pixels)))
       return Hand{found.box, {}, found.confidence};
@@ -26,11 +27,12 @@ class DetectorReader : public SignReader {
       : detector_(model, options), classes_(model.classes.size()) {}
 
   Look look(const cv::Mat& frame, double time) override {
-    boxes_ = detector_.detect(frame, least_confidence);
-    const std::optional<Hand> hand = tracker_.track(frame, time);
-    if (!hand || hand->likeness < confidence_to_predict) return {};
+    const std::vector<LabelledBox> boxes = detector_.detect(frame, least_confidence);
+    const std::optional<Hand> hand = guard_.search(
+        frame, time, [&](const std::vector<Box>& faces) { return hand_among(boxes, frame, faces); });
+    if (!hand) return {};
     Look look{hand->box, std::vector<float>(classes_)};
-    for (const LabelledBox& found : boxes_) {
+    for (const LabelledBox& found : boxes) {
       float& probability = look.probabilities[found.label];
       if (iou(found.box, hand->box) > 0.5F) probability = std::max(probability, found.confidence);
     }
@@ -44,10 +46,7 @@ class DetectorReader : public SignReader {
 
   Detector detector_;
   size_t classes_;
-  std::vector<LabelledBox> boxes_;
-  HandTracker tracker_{[this](const cv::Mat& frame, const std::vector<Box>& faces) {
-    return hand_among(boxes_, frame, faces);
-  }};
+  FaceGuard guard_;
 };
 
 // A member that finds the hand for itself needs more pixels than it keeps.
@@ -99,7 +98,7 @@ class ClassifierReader : public SignReader {
   Predictor predictor_;
   Framer framer_;
   bool whole_frame_;
-  HandTracker tracker_;
+  SkinTracker tracker_;
   std::optional<DetectorReader> finder_;
 };
 

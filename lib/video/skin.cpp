@@ -5,18 +5,18 @@
 
 #include "imaging/hand_region.h"
 #include "imaging/resize.h"
+#include "video/hand_likeness.h"
 #include "video/hand_shape.h"
 
 namespace arsl {
 namespace {
 
 // The longer sides at which the work is done.
-constexpr int frame_side = 320;
 constexpr int window_side = 128;
 constexpr int survey_side = 80;
 
 constexpr size_t most_windows = 3;
-constexpr float least_likeness = 0.25F;
+constexpr float sure_merit = 3;  // the search ends at a hand this good
 
 Box shares_of(cv::Rect2f pixels, cv::Size size) {
   return {pixels.x / size.width, pixels.y / size.height, pixels.br().x / size.width,
@@ -61,7 +61,7 @@ void add_blobs(std::vector<Blob>& blobs, const Survey& survey, const cv::Mat& ma
   const int count = cv::connectedComponentsWithStats(opened, labels, stats, centroids, 4);
   for (int label = 1; label < count; ++label) {
     const double share = 1.0 * stats(label, cv::CC_STAT_AREA) / mask.total();
-    if (share < 0.006 || share > 0.7) continue;
+    if (share < least_hand_share || share > 0.7) continue;
     const cv::Mat blob = labels == label;
     cv::Mat around;
     cv::dilate(blob, around, cv::Mat(), {-1, -1}, 3);
@@ -79,7 +79,7 @@ void add_blobs(std::vector<Blob>& blobs, const Survey& survey, const cv::Mat& ma
 
 // Where to look closely: around the likeliest blobs of skin colour. Wood and skin differ in redness, or at
 // least have an edge between them.
-std::vector<cv::Rect> windows_on_skin(const cv::Mat& frame) {
+std::vector<cv::Rect> windows_on_skin(const cv::Mat& frame, const cv::Mat& changes) {
   const Survey survey = survey_of(frame);
   const cv::Mat skin = survey.skin > 0.4;
   cv::Mat redness;
@@ -91,6 +91,11 @@ std::vector<cv::Rect> windows_on_skin(const cv::Mat& frame) {
   for (const int least : {0, 10, 18, 28}) add_blobs(blobs, survey, skin & (redness > least));
   add_blobs(blobs, survey, skin & (steps < 9));
   std::ranges::stable_sort(blobs, std::greater<>(), &Blob::promise);
+  if (!changes.empty()) {
+    std::vector<Blob> moved;
+    add_blobs(moved, survey, skin & resized_mask(changes, skin.size()));
+    if (!moved.empty()) blobs.insert(blobs.begin(), std::ranges::max(moved, {}, &Blob::promise));
+  }
 
   std::vector<cv::Rect> windows;
   for (const Blob& blob : blobs) {
@@ -101,6 +106,26 @@ std::vector<cv::Rect> windows_on_skin(const cv::Mat& frame) {
     if (windows.size() < most_windows && std::ranges::none_of(windows, alike)) windows.push_back(window);
   }
   return windows;
+}
+
+void keep_skin(cv::Mat_<uint8_t> mask, const cv::Mat& frame) {
+  const cv::Rect bounds = cv::boundingRect(mask);
+  cv::Mat_<cv::Vec3b> ycrcb;
+  cv::cvtColor(frame(bounds), ycrcb, cv::COLOR_RGB2YCrCb);
+  for (int y = 0; y < bounds.height; ++y) {
+    for (int x = 0; x < bounds.width; ++x) {
+      uint8_t& flag = mask(bounds.y + y, bounds.x + x);
+      if (flag != 0 && skin_likeness(ycrcb(y, x)) < 0.1F) flag = 0;
+    }
+  }
+}
+
+Box box_of(const cv::Mat& piece) {
+  const cv::Rect near = surroundings(piece);
+  const cv::Rect2f tight = cv::boundingRect(without_arm(piece(near))) + near.tl();
+  const float room = 0.07F * std::max(tight.width, tight.height);
+  const cv::Rect2f loose(tight.tl() - cv::Point2f(room, room), tight.br() + cv::Point2f(room, room));
+  return intersection(shares_of(loose, piece.size()), {0, 0, 1, 1});
 }
 
 // Covers each head and neck with a colour that is not skin's.
@@ -128,54 +153,75 @@ bool lacks_colour(const cv::Mat& frame) {
 
 class Search {
  public:
-  Search(const cv::Mat& frame, const std::vector<Box>& faces)
-      : frame_(at_most(frame, frame_side)), faces_(faces), grey_(lacks_colour(frame_)) {
-    frame_ = without_faces(frame_, faces, grey_);
-  }
+  explicit Search(const Scene& scene)
+      : scene_(scene),
+        grey_(lacks_colour(scene.frame)),
+        frame_(without_faces(scene.frame, scene.faces, grey_)) {}
 
-  std::optional<Hand> everywhere() const {
+  std::optional<Hand> everywhere() {
     const cv::Rect whole({}, frame_.size());
-    if (grey_) return within(whole);
-    std::vector<cv::Rect> windows = windows_on_skin(frame_);
-    if (std::ranges::find(windows, whole) == windows.end()) windows.push_back(whole);
-    std::optional<Hand> best;
-    for (const cv::Rect window : windows) {
-      std::optional<Hand> hand = within(window);
-      if (hand && (!best || hand->likeness > best->likeness)) best = std::move(hand);
+    try_changes(whole);
+    if (settled()) return best_;
+    if (!grey_) {
+      for (const cv::Rect window : windows_on_skin(frame_, scene_.changes)) try_colours(window);
     }
-    return best;
+    try_colours(whole);
+    return best_;
   }
 
-  std::optional<Hand> around(const Box& box) const { return within(window_around(box, frame_.size(), 1.6)); }
+  std::optional<Hand> around(const Box& box) {
+    const cv::Rect window = window_around(box, frame_.size(), 1.5);
+    try_changes(window);
+    if (!settled()) try_colours(window);
+    return best_;
+  }
 
  private:
-  std::optional<Hand> within(cv::Rect window) const {
-    if (std::min(window.width, window.height) < 16) return std::nullopt;
-    const cv::Mat picture = resized(frame_(window), with_longer_side(window.size(), window_side));
-    if (!shows_something(picture)) return std::nullopt;
-    const cv::Mat mask = find_usual_hand(picture);
-    if (mask.empty()) return std::nullopt;
-    const float likeness = hand_likeness(picture, mask) * (grey_ ? 1 : skin_under(picture, mask));
-    if (likeness < least_likeness) return std::nullopt;
+  bool settled() const { return best_ && best_->merit > sure_merit; }
 
-    const float scale = 1.F * window.width / mask.cols;
-    const cv::Rect2f bounds = cv::boundingRect(without_arm(mask));
-    Hand hand{
-        shares_of({bounds.tl() * scale + cv::Point2f(window.tl()), bounds.size() * scale}, frame_.size()),
-        cv::Mat::zeros(frame_.size(), CV_8U), likeness};
-    if (is_on_face(hand.box, faces_)) return std::nullopt;
-    resized_mask(mask, window.size()).copyTo(hand.mask(window));
-    return hand;
+  // What has changed, unless it is far from the colour of skin, as a sleeve or a shadow is.
+  void try_changes(cv::Rect window) {
+    if (scene_.changes.empty() ||
+        cv::countNonZero(scene_.changes(window)) < least_hand_share * frame_.total())
+      return;
+    cv::Mat mask = cv::Mat::zeros(frame_.size(), CV_8U);
+    scene_.changes(window).copyTo(mask(window));
+    if (!grey_) keep_skin(mask, frame_);
+    consider(mask);
   }
 
-  static float skin_under(const cv::Mat& picture, const cv::Mat& mask) {
-    const Survey survey = survey_of(picture);
-    return ramp(cv::mean(survey.skin, resized_mask(mask, survey.skin.size()))[0], 0.2F, 0.7F);
+  void try_colours(cv::Rect window) {
+    if (std::min(window.width, window.height) < 16) return;
+    const cv::Mat picture = at_most(frame_(window), window_side);
+    if (!shows_something(picture)) return;
+    const cv::Mat found = find_usual_hand(picture);
+    if (found.empty()) return;
+    cv::Mat mask = cv::Mat::zeros(frame_.size(), CV_8U);
+    resized_mask(found, window.size()).copyTo(mask(window));
+    consider(mask);
   }
 
-  cv::Mat frame_;
-  std::vector<Box> faces_;
+  void consider(const cv::Mat& mask) {
+    const Contour outline = largest_outline(mask);
+    if (outline.empty() || cv::contourArea(outline) < least_hand_share * mask.total()) return;
+    cv::Mat piece = cv::Mat::zeros(mask.size(), CV_8U);
+    cv::fillPoly(piece, outline, 255);
+    const float merit = hand_likeness(scene_.frame, piece, grey_) + merit_of_moving(piece);
+    if (merit <= (best_ ? best_->merit : 0)) return;
+    const Box box = box_of(piece);
+    if (!is_on_face(box, scene_.faces)) best_ = Hand{box, mask & piece, merit};
+  }
+
+  float merit_of_moving(const cv::Mat& piece) const {
+    if (scene_.changes.empty()) return 0;
+    const double moved = (cv::mean(scene_.changes, piece)[0] - cv::mean(scene_.changes, ~piece)[0]) / 255;
+    return -2 + 2 * ramp(moved, 0.01F, 0.1F) + 2 * ramp(moved, 0.5F, 0.9F);
+  }
+
+  const Scene& scene_;
   bool grey_;
+  cv::Mat frame_;
+  std::optional<Hand> best_;
 };
 
 }  // namespace
@@ -191,12 +237,10 @@ bool is_on_face(const Box& box, const std::vector<Box>& faces) {
   });
 }
 
-std::optional<Hand> find_skin_hand(const cv::Mat& frame, const std::vector<Box>& faces) {
-  return Search(frame, faces).everywhere();
-}
+std::optional<Hand> find_skin_hand(const Scene& scene) { return Search(scene).everywhere(); }
 
-std::optional<Hand> follow_skin_hand(const cv::Mat& frame, const std::vector<Box>& faces, const Box& last) {
-  return Search(frame, faces).around(last);
+std::optional<Hand> follow_skin_hand(const Scene& scene, const Box& last) {
+  return Search(scene).around(last);
 }
 
 }  // namespace arsl

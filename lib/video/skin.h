@@ -9,9 +9,9 @@
 namespace arsl {
 
 struct Hand {
-  Box box;       // without the forearm
-  cv::Mat mask;  // 255 on the hand and arm, in a smaller copy of the frame; a detector gives none
-  float likeness = 0;
+  Box box;          // without the forearm, and with a little room, as datasets draw it
+  cv::Mat mask;     // 255 on the hand and arm, in the scene's frame; a detector gives none
+  float merit = 0;  // the finder's own measure; more is surer
 };
 
 // The box in whole pixels.
@@ -20,11 +20,23 @@ cv::Rect pixels_in(const Box& box, cv::Size size);
 // Whether the box is mostly a face, or holds most of one.
 bool is_on_face(const Box& box, const std::vector<Box>& faces);
 
+// The longer side of a scene's frame, at most.
+constexpr int scene_side = 320;
+
+// Anything that covers less of the frame is too small to read.
+constexpr double least_hand_share = 0.005;
+
+struct Scene {
+  cv::Mat frame;
+  cv::Mat changes;  // as Scenery gives them
+  std::vector<Box> faces;
+};
+
 // Searches the whole frame but for the faces. A frame with no colour has no skin, and there the hand is what
 // stands out from the wall.
-std::optional<Hand> find_skin_hand(const cv::Mat& frame, const std::vector<Box>& faces);
+std::optional<Hand> find_skin_hand(const Scene& scene);
 
 // Searches only around where a hand just was, for a fraction of the work.
-std::optional<Hand> follow_skin_hand(const cv::Mat& frame, const std::vector<Box>& faces, const Box& last);
+std::optional<Hand> follow_skin_hand(const Scene& scene, const Box& last);
 
 }  // namespace arsl

@@ -3,32 +3,37 @@
 
 #include <functional>
 
+#include "video/scenery.h"
 #include "video/skin.h"
 
 namespace arsl {
 
-class HandTracker {
+// Times must rise from call to call, here and below.
+class FaceGuard {
  public:
   // Gives the best hand that is not one of the faces.
-  using Find = std::function<std::optional<Hand>(const cv::Mat& frame, const std::vector<Box>& faces)>;
+  using Find = std::function<std::optional<Hand>(const std::vector<Box>& faces)>;
 
-  // By the colour of skin.
-  HandTracker() : find_(find_skin_hand), follows_(true) {}
-  explicit HandTracker(Find find) : find_(std::move(find)) {}
+  std::optional<Hand> search(const cv::Mat& frame, double time, const Find& find);
+  const std::vector<Box>& faces() const { return faces_; }
 
-  // Times must rise.
+ private:
+  std::vector<Box> faces_;
+  double seen_at_ = 0;
+  double sought_at_ = 0;
+  Box vetted_;  // the last hand that was found
+};
+
+class SkinTracker {
+ public:
   std::optional<Hand> track(const cv::Mat& frame, double time);
 
  private:
-  std::optional<Hand> search(const cv::Mat& frame, double time);
-
-  Find find_;
-  bool follows_ = false;
+  FaceGuard guard_;
+  Scenery scenery_;
   std::optional<Box> last_;
-  double searched_at_ = 0;
-  std::vector<Box> faces_;
-  double faces_seen_at_ = 0;
-  double faces_sought_at_ = 0;
+  double time_ = 0;
+  double searched_at_ = -1;
 };
 
 }  // namespace arsl
