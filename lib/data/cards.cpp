@@ -24,10 +24,13 @@ Card parse_card(const std::string& name, const YAML::Node& yaml) {
             .note = optional("note"),
             .url = optional("url"),
             .sha256 = optional("sha256"),
-            .listed_file = optional("listed_file")};
+            .listed_file = optional("listed_file"),
+            .has_boxes = yaml["boxes"].as<bool>(false),
+            .signer_pattern = optional("signer_pattern")};
   for (const auto& entry : yaml["classes"]) {
-    card.classes[entry.first.as<std::string>()] = {entry.second["letter"].as<std::string>(),
-                                                   entry.second["pictures"].as<size_t>()};
+    card.class_order.push_back(entry.first.as<std::string>());
+    card.classes[card.class_order.back()] = {entry.second["letter"].as<std::string>(),
+                                             entry.second["pictures"].as<size_t>(0)};
   }
   return card;
 }
@@ -76,7 +79,10 @@ Card find_card(const std::string& name) {
   }
 }
 
-fs::path folder_of(const Card& card) { return card.is_drawn() ? demo_folder() : data_folder() / card.name; }
+fs::path folder_of(const Card& card) {
+  if (!card.is_drawn()) return data_folder() / card.name;
+  return card.has_boxes ? demo_boxes_folder() : demo_folder();
+}
 
 bool is_fetched(const Card& card) {
   const fs::path folder = folder_of(card);

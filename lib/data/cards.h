@@ -24,6 +24,9 @@ struct Card {
   std::string sha256;
   std::string listed_file;
   std::map<std::string, Label> classes;
+  std::vector<std::string> class_order;  // as the card lists them, which is how label files number them
+  bool has_boxes = false;
+  std::string signer_pattern;  // its first group finds the signer in a picture's name
 
   bool is_drawn() const { return url.empty(); }
 };

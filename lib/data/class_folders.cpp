@@ -1,78 +1,24 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/parallel.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "data/folder_tree.h"
 #include "data/sources.h"
 #include "data/spelling.h"
-#include "imaging/decode.h"
 
 namespace arsl {
 namespace {
-
-struct Folder {
-  fs::path path;
-  std::vector<std::string> pictures;  // a path costs several times its text
-  std::vector<std::string> other_files;
-  std::vector<Folder> children;
-
-  std::string name() const { return path.filename(); }
-  bool is_empty() const { return pictures.empty() && other_files.empty() && children.empty(); }
-  bool has_nested_pictures() const { return std::ranges::any_of(children, &Folder::has_pictures); }
-  bool has_pictures() const { return !pictures.empty() || has_nested_pictures(); }
-};
-
-bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, lower_case(name)) != names.end();
-}
-
-// What file managers, archivers and notebooks leave behind.
-bool is_junk(std::string_view name) {
-  return name.starts_with('.') ||
-         is_among(name, {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "lost+found",
-                         "system volume information", "thumbs.db", "desktop.ini"});
-}
 
 bool is_document(const fs::path& file) {
   return is_among(file.extension().string(), {".txt", ".md", ".csv", ".json", ".xml", ".yaml"}) ||
          is_among(file.stem().string(), {"readme", "license", "licence"});
 }
 
-bool is_label_table(const fs::path& file) { return lower_case(file.filename().string()) == "labels.csv"; }
-
 // What a repository keeps beside the folder of its dataset.
 bool is_side_folder(const Folder& folder) {
   if (!folder.has_pictures()) return !folder.is_empty();
   return !folder.has_nested_pictures() && is_among(folder.name(), {"examples", "samples", "docs", "assets"});
-}
-
-void reject_loop(const fs::path& link) {
-  for (fs::path above = link.parent_path(); above.has_relative_path(); above = above.parent_path()) {
-    if (fs::equivalent(above, link)) reject("{} is a link to a folder that holds it", link.string());
-  }
-}
-
-void list(Folder& folder) {
-  std::error_code error;
-  fs::directory_iterator entries(folder.path, error);
-  if (error) reject("cannot read {}: {}", folder.path.string(), error.message());
-  for (const fs::directory_entry& entry : entries) {
-    const std::string_view path = entry.path().native();
-    if (is_junk(path.substr(path.rfind('/') + 1))) continue;
-    if (entry.is_directory(error)) {
-      if (entry.is_symlink()) reject_loop(entry.path());
-      folder.children.push_back({.path = entry.path()});
-    } else {
-      (has_picture_extension(entry.path()) ? folder.pictures : folder.other_files).push_back(entry.path());
-    }
-  }
-  std::ranges::sort(folder.children, {}, &Folder::path);
-}
-
-void list_tree(Folder& folder) {
-  list(folder);
-  parallel_for(folder.children.size(), [&](size_t index) { list_tree(folder.children[index]); });
 }
 
 // The one child that holds the whole dataset, if there is such a child.
@@ -181,9 +127,10 @@ SamplesByClass read_tree(Folder& folder) {
 
 }  // namespace
 
+bool is_label_table(const fs::path& file) { return lower_case(file.filename().string()) == "labels.csv"; }
+
 SamplesByClass read_class_folders(const fs::path& folder) {
-  Folder tree{.path = fs::canonical(folder)};
-  list_tree(tree);
+  Folder tree = list_tree(fs::canonical(folder));
   return read_tree(tree);
 }
 

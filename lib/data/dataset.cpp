@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/text.h"
+#include "data/boxes.h"
 #include "data/sources.h"
 #include "data/spelling.h"
 
@@ -91,7 +92,43 @@ std::regex compile_signer_pattern(const std::string& pattern) {
   }
 }
 
+// Keeps the classes in the order that they first appear, with or without pictures.
+Dataset with_joined_boxes(const std::vector<Class>& classes, SamplesByClass samples) {
+  Dataset joined{.classes = classes, .has_boxes = true};
+  for (auto& [label, members] : samples) std::ranges::move(members, std::back_inserter(joined.samples));
+  for (Sample& sample : joined.samples) sample.label = main_label(sample.boxes);
+  sort_by_path(joined.samples);
+  return joined;
+}
+
+std::vector<int> indices_of(const std::vector<std::string>& names, const std::vector<Class>& classes) {
+  std::vector<int> indices;
+  indices.reserve(names.size());
+  for (const std::string& name : names)
+    indices.push_back(static_cast<int>(std::ranges::find(classes, name, &Class::name) - classes.begin()));
+  return indices;
+}
+
+// The samples of each class that is kept. With boxes, the background pictures follow as one more class.
+std::vector<std::vector<size_t>> samples_to_limit(const Dataset& dataset) {
+  const auto classes = static_cast<int>(dataset.classes.size());
+  std::vector<std::vector<size_t>> members(classes + 1);
+  for (size_t i = 0; i < dataset.samples.size(); ++i) {
+    const Sample& sample = dataset.samples[i];
+    if (dataset.has_boxes && sample.boxes.empty()) {
+      members.back().push_back(i);
+    } else if (sample.label < classes &&
+               std::ranges::all_of(
+                   sample.boxes, [&](const LabelledBox& each) { return each.label < classes; })) {
+      members[sample.label].push_back(i);
+    }
+  }
+  return members;
+}
+
 }  // namespace
+
+void sort_by_path(std::vector<Sample>& samples) { sort_naturally(samples, &Sample::path); }
 
 Dataset assemble(std::string name, SamplesByClass samples) {
   Dataset dataset{.name = std::move(name)};
@@ -107,8 +144,7 @@ Dataset assemble(std::string name, SamplesByClass samples) {
            fmt::join(empty, "', '"));
   }
   sort_naturally(dataset.classes, &Class::name);
-  parallel_for(samples.size(),
-               [&](size_t label) { sort_naturally(samples.at(dataset.classes[label].name), &Sample::path); });
+  parallel_for(samples.size(), [&](size_t label) { sort_by_path(samples.at(dataset.classes[label].name)); });
   dataset.samples.reserve(total);
   for (int label = 0; label < std::ssize(dataset.classes); ++label) {
     for (Sample& sample : std::exchange(samples.at(dataset.classes[label].name), {})) {
@@ -134,14 +170,19 @@ Dataset join_datasets(const std::vector<Dataset>& datasets) {
   SamplesByClass samples;
   for (size_t i = 0; i < datasets.size(); ++i) {
     const std::vector<std::string> names = merge_classes(classes, datasets[i], prefixes[i]);
+    const std::vector<int> known = indices_of(names, classes);
     for (Sample sample : datasets[i].samples) {
       sample.path = prefixes[i] + "/" + sample.path;
       if (!sample.signer.empty()) sample.signer = prefixes[i] + "/" + sample.signer;
+      if (!sample.photo.empty()) sample.photo = prefixes[i] + "/" + sample.photo;
+      sample.boxes = relabelled(std::move(sample.boxes), known);
       samples[names[sample.label]].push_back(std::move(sample));
     }
     if (!datasets[i].note.empty()) notes.push_back(prefixes[i] + ": " + datasets[i].note);
   }
-  Dataset joined = assemble(fmt::to_string(fmt::join(prefixes, "+")), std::move(samples));
+  Dataset joined = datasets[0].has_boxes ? with_joined_boxes(classes, std::move(samples))
+                                         : assemble("", std::move(samples));
+  joined.name = fmt::to_string(fmt::join(prefixes, "+"));
   for (Class& each : joined.classes) each = *std::ranges::find(classes, each.name, &Class::name);
   joined.note = fmt::to_string(fmt::join(notes, " "));
   return joined;
@@ -182,18 +223,24 @@ Dataset limit_dataset(Dataset dataset, const LimitOptions& options) {
   if (options.classes < 0 || options.per_class < 0)
     reject("a limit on classes or pictures cannot be negative");
   if (options.classes == 0 && options.per_class == 0) return dataset;
-  auto members = samples_by_class(dataset);
-  if (options.classes > 0 && options.classes < std::ssize(members)) dataset.classes.resize(options.classes);
-  std::vector<Sample> kept;
-  for (size_t label = 0; label < dataset.classes.size(); ++label) {
+  if (options.classes > 0 && options.classes < std::ssize(dataset.classes))
+    dataset.classes.resize(options.classes);
+  auto members = samples_to_limit(dataset);
+  std::vector<size_t> indices;
+  for (size_t label = 0; label < members.size(); ++label) {
     std::vector<size_t>& chosen = members[label];
     if (options.per_class > 0 && options.per_class < std::ssize(chosen)) {
-      Random(options.seed).derive("limit").derive(dataset.classes[label].name).shuffle(chosen);
+      const std::string name = label < dataset.classes.size() ? dataset.classes[label].name : "";
+      Random(options.seed).derive("limit").derive(name).shuffle(chosen);
       chosen.resize(options.per_class);
-      std::ranges::sort(chosen);
     }
-    for (const size_t index : chosen) kept.push_back(std::move(dataset.samples[index]));
+    indices.insert(indices.end(), chosen.begin(), chosen.end());
   }
+  if (indices.empty()) reject("the limit leaves no picture of {}", dataset.name);
+  std::ranges::sort(indices);
+  std::vector<Sample> kept;
+  kept.reserve(indices.size());
+  for (const size_t index : indices) kept.push_back(std::move(dataset.samples[index]));
   dataset.samples = std::move(kept);
   return dataset;
 }

@@ -169,7 +169,8 @@ std::vector<int> groups_keeping(const std::vector<Whole>& kept, const Dataset& d
     if (whole != Whole::bursts) bursts[sample] = count + sample;
     if (whole == Whole::nothing) chains[sample] = count + sample;
   }
-  return merge_groups(chains, bursts);
+  const std::vector<int> groups = merge_groups(chains, bursts);
+  return has_photos(dataset) ? merge_groups(groups, photo_groups(dataset)) : groups;
 }
 
 void say_what_is_cut(const Dataset& dataset, const std::vector<Whole>& kept) {
@@ -181,6 +182,13 @@ void say_what_is_cut(const Dataset& dataset, const std::vector<Whole>& kept) {
   notice(
       fmt::format("too few distinct pictures to keep near-duplicates on one side, so cut in file order: '{}'",
                   fmt::join(names, "', '")));
+}
+
+Pool pool_of_signers(const Dataset& dataset) {
+  std::vector<Group> signers;
+  for (std::vector<size_t>& samples : members_of(signer_groups(dataset)))
+    signers.push_back(group_of(std::move(samples), dataset));
+  return {dataset, std::move(signers)};
 }
 
 // Takes the last signers, for as long as that brings the part nearer to the size wanted.
@@ -216,11 +224,14 @@ Split distinct_split(const ScannedDataset& dataset, const Split& blocked, const 
   }
 }
 
+Split validating_signers(const Dataset& dataset, size_t pictures) {
+  Pool pool = pool_of_signers(dataset);
+  take_signers(pool, pictures, Part::validation);
+  return pool.split();
+}
+
 Split signer_split(const Dataset& dataset, const Split& blocked, const SplitOptions& options) {
-  std::vector<Group> signers;
-  for (std::vector<size_t>& samples : members_of(signer_groups(dataset)))
-    signers.push_back(group_of(std::move(samples), dataset));
-  Pool pool(dataset, std::move(signers));
+  Pool pool = pool_of_signers(dataset);
   if (options.folds == 0) take_signers(pool, samples_in(blocked, Part::test).size(), Part::test);
   for (size_t i = 0; options.folds > 0 && i < pool.size(); ++i) {
     if (std::cmp_equal(i * options.folds / pool.size(), options.fold)) pool.move(i, Part::test);

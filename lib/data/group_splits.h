@@ -13,4 +13,7 @@ Split distinct_split(const ScannedDataset& dataset, const Split& blocked, const 
 // signer left to train on, nothing validates.
 Split signer_split(const Dataset& dataset, const Split& blocked, const SplitOptions& options);
 
+// Validates on the last signers, who have about that many pictures, and trains on the others.
+Split validating_signers(const Dataset& dataset, size_t pictures);
+
 }  // namespace arsl

@@ -108,6 +108,20 @@ int count_signers(const Dataset& dataset) {
   return std::ranges::max(signer_groups(dataset)) + 1;
 }
 
+bool has_photos(const Dataset& dataset) {
+  return !std::ranges::all_of(dataset.samples, &std::string::empty, &Sample::photo);
+}
+
+std::vector<int> photo_groups(const Dataset& dataset) {
+  std::unordered_map<std::string_view, size_t> photos;
+  std::vector<size_t> firsts = all_samples(dataset);
+  for (size_t& sample : firsts) {
+    const std::string& photo = dataset.samples[sample].photo;
+    if (!photo.empty()) sample = photos.try_emplace(photo, sample).first->second;
+  }
+  return numbered(firsts);
+}
+
 std::vector<int> copy_groups(const ScannedDataset& dataset) {
   return dataset.hashes.empty() ? numbered(all_samples(dataset)) : numbered(dataset.hashes);
 }

@@ -22,6 +22,12 @@ std::vector<int> signer_groups(const Dataset& dataset);
 // A sample without a signer is an InputError with the remedy.
 int count_signers(const Dataset& dataset);
 
+// Whether any sample comes from a box dataset.
+bool has_photos(const Dataset& dataset);
+
+// The copies and crops of one photo. Any other sample is alone.
+std::vector<int> photo_groups(const Dataset& dataset);
+
 // Files with the same bytes.
 std::vector<int> copy_groups(const ScannedDataset& dataset);
 

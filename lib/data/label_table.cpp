@@ -2,44 +2,12 @@
 #include <unordered_map>
 
 #include "core/progress.h"
-#include "core/text.h"
+#include "data/folder_tree.h"
 #include "data/sources.h"
 #include "data/spelling.h"
 
 namespace arsl {
 namespace {
-
-// Finds files as Windows and macOS would, where neither case nor composition tells names apart.
-class FileFinder {
- public:
-  // The path as it is spelt on disk; unchanged if there is no such file.
-  fs::path find(const fs::path& path) {
-    std::error_code unreadable;
-    if (fs::exists(path, unreadable) || !path.has_relative_path()) return path;
-    const auto& names = names_in(find(path.parent_path()));
-    const auto found = names.find(folded(path));
-    return found != names.end() && !found->second.empty() ? fs::path(found->second) : path;
-  }
-
- private:
-  using Paths = std::unordered_map<std::string, std::string>;
-
-  static std::string folded(const fs::path& path) { return lower_case(composed(path.filename().native())); }
-
-  const Paths& names_in(const fs::path& folder) {
-    const auto [place, is_new] = folders_.try_emplace(folder);
-    if (!is_new) return place->second;
-    std::error_code missing;
-    for (const fs::path& path : fs::directory_iterator(folder, missing)) {
-      if (!is_utf8(path.native())) continue;
-      const auto [entry, is_only] = place->second.try_emplace(folded(path), path);
-      if (!is_only) entry->second.clear();  // either could be meant
-    }
-    return place->second;
-  }
-
-  std::map<fs::path, Paths> folders_;
-};
 
 const std::string& filled_cell(const CsvTable& table, size_t row, size_t column) {
   const std::string& cell = table.rows[row][column];
@@ -64,18 +32,6 @@ std::vector<Sample> samples_of(const CsvTable& table, const fs::path& folder) {
   return samples;
 }
 
-// Paths are used to name output files, so none may be absolute or climb out of its folder.
-void name_from_common_folder(std::vector<Sample>& samples, fs::path folder) {
-  std::string prefix = folder / "";
-  for (const Sample& sample : samples) {
-    while (!sample.file.starts_with(prefix)) {
-      folder = folder.parent_path();
-      prefix = folder / "";
-    }
-  }
-  for (Sample& sample : samples) sample.path = sample.file.substr(prefix.size());
-}
-
 // "Ha" and "ha" are two letters in some spellings, so they are not merged.
 void warn_of_lookalikes(const CsvTable& table, const SamplesByClass& classes) {
   std::map<std::string, std::string> seen;
@@ -88,6 +44,18 @@ void warn_of_lookalikes(const CsvTable& table, const SamplesByClass& classes) {
 }
 
 }  // namespace
+
+// Paths are used to name output files, so none may be absolute or climb out of its folder.
+void name_from_common_folder(std::vector<Sample>& samples, fs::path folder) {
+  std::string prefix = folder / "";
+  for (const Sample& sample : samples) {
+    while (!sample.file.starts_with(prefix)) {
+      folder = folder.parent_path();
+      prefix = folder / "";
+    }
+  }
+  for (Sample& sample : samples) sample.path = sample.file.substr(prefix.size());
+}
 
 Part part_in(const CsvTable& table, size_t row, size_t column) {
   const std::string& cell = table.rows[row][column];

@@ -8,6 +8,23 @@
 #include "data/search_cache.h"
 
 namespace arsl {
+namespace {
+
+// A turned or mirrored copy has another thumbnail. The class must agree too, since photos of different
+// classes often had the same name.
+void mark_copies_of_photos(std::vector<bool>& near, const Dataset& dataset, std::span<const size_t> queries,
+                           std::span<const size_t> among) {
+  const auto key = [&](size_t sample) {
+    return std::pair(std::string_view(dataset.samples[sample].photo), dataset.samples[sample].label);
+  };
+  std::set<std::pair<std::string_view, int>> photos;
+  for (const size_t sample : among) {
+    if (!dataset.samples[sample].photo.empty()) photos.insert(key(sample));
+  }
+  for (size_t i = 0; i < queries.size(); ++i) near[i] = near[i] || photos.contains(key(queries[i]));
+}
+
+}  // namespace
 
 std::vector<bool> has_near_duplicate(const ScannedDataset& dataset, std::span<const size_t> queries,
                                      std::span<const size_t> among) {
@@ -29,12 +46,15 @@ std::vector<bool> has_near_duplicate(const ScannedDataset& dataset, std::span<co
   const std::vector<int> found = cached_search(
       {bytes_of(dataset.thumbnails), bytes_of(queries), bytes_of(other.thumbnails), bytes_of(among)},
       queries.size(), search);
-  return {found.begin(), found.end()};
+  std::vector<bool> near(found.begin(), found.end());
+  if (&dataset == &other) mark_copies_of_photos(near, dataset, queries, among);
+  return near;
 }
 
 std::vector<int> recording_groups(const ScannedDataset& dataset) {
   if (has_signers(dataset)) return signer_groups(dataset);
-  return merge_groups(burst_groups(dataset), copy_groups(dataset));
+  const std::vector<int> bursts = merge_groups(burst_groups(dataset), copy_groups(dataset));
+  return has_photos(dataset) ? merge_groups(bursts, photo_groups(dataset)) : bursts;
 }
 
 bool has_signers(const Dataset& dataset) {

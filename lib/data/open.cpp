@@ -4,9 +4,11 @@
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "data/cards.h"
+#include "data/crops.h"
+#include "data/drawn_boxes.h"
 #include "data/sources.h"
 #include "data/spelling.h"
+#include "data/yolo_layout.h"
 #include "fetch/download.h"
 #include "fetch/unpack.h"
 #include "imaging/decode.h"
@@ -18,6 +20,8 @@ namespace {
 constexpr size_t demo_pictures = 400;
 constexpr int demo_size = 128;
 constexpr int demo_quality = 92;
+// Raise this when draw_box_dataset comes to arrange the same hands otherwise.
+constexpr int drawn_boxes_version = 1;
 
 // Of several processes that want the folder, one makes it and the others wait.
 fs::path made_once(const fs::path& folder, const std::function<void()>& make) {
@@ -31,6 +35,15 @@ std::string demo_picture(size_t index, size_t poses) {
   const DrawnHand hand =
       draw_hand(static_cast<int>(index % poses), demo_size, Random(0).derive("demo").derive(index));
   return encode_jpeg(hand.picture, demo_quality);
+}
+
+fs::path drawn_once(const std::string& suffix, const std::function<void(const fs::path&)>& draw) {
+  const std::vector<std::string> poses = hand_poses();
+  // The first drawing is part of the version, so that a change to the drawings makes a new folder.
+  const std::string version =
+      hash_hex(fmt::format("{} {} {}", demo_pictures, poses, demo_picture(0, poses.size())));
+  const fs::path folder = cache_folder() / "drawn" / (version.substr(0, 8) + suffix);
+  return made_once(folder, [&] { create_atomically(folder, draw); });
 }
 
 fs::path unpacked(const fs::path& archive) {
@@ -49,6 +62,60 @@ bool has_pictures_of(const Dataset& dataset, const Card& card) {
   return true;
 }
 
+Source named_source(const Card& card) {
+  if (!is_fetched(card)) {
+    reject("the dataset {0} is not in {1}; get it with `arsl fetch {0}`", card.name,
+           folder_of(card).string());
+  }
+  if (fs::is_directory(card.name) && !fs::equivalent(card.name, folder_of(card))) {
+    notice(fmt::format("using the named dataset {0}; for the folder here, write ./{0}", card.name));
+  }
+  return {card.name, folder_of(card), card};
+}
+
+Source source_at(const fs::path& path) {
+  if (fs::is_directory(path)) return {fs::canonical(path).filename(), path};
+  if (has_archive_extension(path)) return {path.stem().stem(), unpacked(path)};
+  if (is_yaml(path)) return {fs::canonical(fs::absolute(path).parent_path()).filename(), path};
+  const std::string extension = lower_case(path.extension().string());
+  if (extension != ".csv" && extension != ".tsv" && extension != ".txt") {
+    reject("{} is not a dataset: give a folder of classes, a zip or tar of one, a label CSV or a data.yaml",
+           path.string());
+  }
+  return {path.stem(), path};
+}
+
+void add_card(Dataset& dataset, const Source& source) {
+  if (!source.card) {
+    for (const std::string& name : card_names()) {
+      if (const Card card = find_card(name); has_pictures_of(dataset, card)) apply_card(dataset, card);
+    }
+    return;
+  }
+  if (!source.card->is_drawn() && !has_pictures_of(dataset, *source.card))
+    notice(
+        fmt::format("{} does not hold the published number of pictures in each class", source.path.string()));
+  apply_card(dataset, *source.card);
+}
+
+}  // namespace
+
+fs::path demo_folder() {
+  return drawn_once("", [](const fs::path& folder) {
+    const std::vector<std::string> poses = hand_poses();
+    for (const std::string& pose : poses) fs::create_directories(folder / pose);
+    parallel_for(demo_pictures, [&](size_t index) {
+      write_file(folder / poses[index % poses.size()] / fmt::format("{}.jpg", index / poses.size() + 1),
+                 demo_picture(index, poses.size()));
+    });
+  });
+}
+
+fs::path demo_boxes_folder() {
+  return drawn_once(fmt::format("-boxes-{}", drawn_boxes_version),
+                    [](const fs::path& folder) { draw_box_dataset(folder); });
+}
+
 void apply_card(Dataset& dataset, const Card& card) {
   dataset.note = trim(fmt::format("{} Credit: {}. Licence: {}.", card.note, card.credit, card.licence));
   for (Class& each : dataset.classes) {
@@ -58,67 +125,31 @@ void apply_card(Dataset& dataset, const Card& card) {
   }
 }
 
-Dataset open_named(const Card& card) {
-  if (!is_fetched(card)) {
-    reject("the dataset {0} is not in {1}; get it with `arsl fetch {0}`", card.name,
-           folder_of(card).string());
-  }
-  if (fs::is_directory(card.name) && !fs::equivalent(card.name, folder_of(card))) {
-    notice(fmt::format("using the named dataset {0}; for the folder here, write ./{0}", card.name));
-  }
-  Dataset dataset = assemble(card.name, read_class_folders(folder_of(card)));
-  if (!card.is_drawn() && !has_pictures_of(dataset, card)) {
-    notice(fmt::format("{} does not hold the published number of pictures in each class",
-                       folder_of(card).string()));
-  }
-  apply_card(dataset, card);
-  return dataset;
+bool Source::has_boxes() const {
+  if (card) return card->has_boxes;
+  return fs::is_directory(path) ? has_yolo_layout(path) : is_yaml(path);
 }
 
-Dataset open_path(const fs::path& path) {
-  if (fs::is_directory(path)) return assemble(fs::canonical(path).filename(), read_class_folders(path));
-  if (has_archive_extension(path)) return assemble(path.stem().stem(), read_class_folders(unpacked(path)));
-  const std::string extension = lower_case(path.extension().string());
-  if (extension != ".csv" && extension != ".tsv" && extension != ".txt") {
-    reject("{} is not a dataset: give a folder of classes, a zip or tar of one, or a label CSV",
-           path.string());
-  }
-  return assemble(path.stem(), read_label_table(read_csv(path)));
-}
-
-}  // namespace
-
-fs::path demo_folder() {
-  const std::vector<std::string> poses = hand_poses();
-  // The first drawing is part of the version, so that a change to the drawings makes a new folder.
-  const std::string version =
-      hash_hex(fmt::format("{} {} {}", demo_pictures, poses, demo_picture(0, poses.size())));
-  const fs::path folder = cache_folder() / "drawn" / version.substr(0, 8);
-  return made_once(folder, [&] {
-    create_atomically(folder, [&](const fs::path& temporary) {
-      for (const std::string& pose : poses) fs::create_directories(temporary / pose);
-      parallel_for(demo_pictures, [&](size_t index) {
-        write_file(temporary / poses[index % poses.size()] / fmt::format("{}.jpg", index / poses.size() + 1),
-                   demo_picture(index, poses.size()));
-      });
-    });
-  });
-}
-
-Dataset open_dataset(const std::string& name_or_path) {
+Source find_source(const std::string& name_or_path) {
   const bool is_path = fs::exists(name_or_path);
   if (has_card(name_or_path)) {
     const Card card = find_card(name_or_path);
-    if (!is_path || is_fetched(card)) return open_named(card);
+    if (!is_path || is_fetched(card)) return named_source(card);
   }
   if (!is_path) {
     reject("the dataset '{}' is not a folder or file, nor one of the names {}", name_or_path,
            fmt::join(card_names(), ", "));
   }
-  Dataset dataset = open_path(name_or_path);
-  for (const std::string& name : card_names()) {
-    if (const Card card = find_card(name); has_pictures_of(dataset, card)) apply_card(dataset, card);
-  }
+  return source_at(name_or_path);
+}
+
+Dataset open_dataset(const std::string& name_or_path) {
+  const Source source = find_source(name_or_path);
+  if (source.has_boxes()) return crops_of(usable_boxes(read_boxes(source)));
+  Dataset dataset =
+      assemble(source.name, fs::is_directory(source.path) ? read_class_folders(source.path)
+                                                          : read_label_table(read_csv(source.path)));
+  add_card(dataset, source);
   return dataset;
 }
 

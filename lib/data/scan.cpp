@@ -165,6 +165,10 @@ void report_faults(const ScannedDataset& dataset, bool skip_bad) {
   for (const BadPicture& bad : dataset.skipped) list += fmt::format("\n  {}: {}", bad.path, bad.reason);
   if (!skip_bad) reject("{}\nReplace or remove them, or go on without them with --skip-bad.", list);
   notice(list + "\nGoing on without them.");
+  if (dataset.has_boxes) {
+    if (dataset.samples.empty()) reject("no picture of {} can be read", dataset.name);
+    return;
+  }
   const auto members = samples_by_class(dataset);
   for (size_t label = 0; label < members.size(); ++label) {
     if (members[label].empty())
@@ -180,6 +184,8 @@ std::string hash_of_labelling(const ScannedDataset& dataset) {
     const uint64_t part = sample.part ? static_cast<uint64_t>(*sample.part) + 1 : 0;
     words.insert(words.end(),
                  {hash64(sample.path), hash64(sample.signer), static_cast<uint64_t>(sample.label), part});
+    if (!sample.photo.empty())
+      words.insert(words.end(), {hash64(sample.photo), hash64(bytes_of(sample.boxes))});
   }
   return hash_hex(bytes_of(words));
 }

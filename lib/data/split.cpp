@@ -10,6 +10,7 @@
 #include "data/leakage.h"
 #include "data/sources.h"
 #include "data/spelling.h"
+#include "data/strata.h"
 
 namespace arsl {
 namespace {
@@ -168,14 +169,28 @@ Split own_parts(const Dataset& dataset) {
   return split;
 }
 
+// A tenth of a box dataset's training pictures, by signer where that leaves any.
+void validate_on_signers(Split& split, const Dataset& dataset) {
+  const std::vector<size_t> training = samples_in(split, Part::train);
+  const Split parts = validating_signers(subset_of(dataset, training), share_of(training.size(), tenth));
+  for (size_t i = 0; i < training.size(); ++i) split[training[i]] = parts[i];
+}
+
 // Validates on the last training pictures if nothing else does.
 Split completed(Split split, const Dataset& dataset) {
-  if (samples_in(split, Part::validation).empty()) hold_out_validation(split, in_file_order(dataset));
+  const auto validates = [&] { return std::ranges::count(split, Part::validation) > 0; };
+  if (!validates() && has_photos(dataset) && has_signers(dataset)) validate_on_signers(split, dataset);
+  if (!validates()) {
+    cut_whole_photos(split, dataset, [](Split& parts, const Dataset& photos) {
+      hold_out_validation(parts, in_file_order(photos));
+    });
+  }
   for (const Part part : {Part::test, Part::validation}) {
     if (!samples_in(split, part).empty()) continue;
     reject("this split of {} leaves no pictures to {} on", dataset.name,
            part == Part::test ? "test" : "validate");
   }
+  if (dataset.has_boxes) return split;
   const Members training = still_training(samples_by_class(dataset), split);
   for (size_t label = 0; label < training.size(); ++label) {
     if (training[label].empty())
@@ -194,13 +209,15 @@ Split given_split(const Dataset& dataset, const SplitOptions& options) {
 // The split that looks at nothing but classes and names.
 Split plain_split(const Dataset& dataset, const SplitOptions& options) {
   const bool random = options.method == SplitMethod::random;
-  const Members members = random ? shuffled(dataset, options.seed) : in_file_order(dataset);
   Split split(dataset.samples.size(), Part::train);
-  if (options.folds > 0) {
-    cut_fold(split, members, options);
-  } else {
-    (random ? cut_stratified : cut_blocks)(split, members, ratio_of(options));
-  }
+  cut_whole_photos(split, dataset, [&](Split& parts, const Dataset& photos) {
+    const Members members = random ? shuffled(photos, options.seed) : in_file_order(photos);
+    if (options.folds > 0) {
+      cut_fold(parts, members, options);
+    } else {
+      (random ? cut_stratified : cut_blocks)(parts, members, ratio_of(options));
+    }
+  });
   return split;
 }
 
@@ -255,6 +272,29 @@ void reject_small_classes(const Dataset& dataset, const Split& split, int folds)
          fmt::join(small, ", "));
 }
 
+// Without a true box there is nothing to learn, and no mAP.
+Split with_boxes_in_each_part(Split split, const Dataset& dataset) {
+  for (const Part part : {Part::train, Part::validation, Part::test}) {
+    const auto has_box = [&](size_t sample) { return !dataset.samples[sample].boxes.empty(); };
+    if (std::ranges::none_of(samples_in(split, part), has_box))
+      reject("this split of {} leaves no box in the {} part", dataset.name, name_of(part));
+  }
+  return split;
+}
+
+Split split_by_class(const ScannedDataset& dataset, const SplitOptions& options) {
+  const SplitMethod method = method_used(dataset, options);
+  if (method == SplitMethod::given) return given_split(dataset, options);
+  say_what_is_unused(dataset, options, method);
+  if (method == SplitMethod::grouped || method == SplitMethod::leave_one_signer_out)
+    return split_by_signer(dataset, options);
+  Split split = plain_split(dataset, options);
+  if (method == SplitMethod::distinct) split = distinct_split(dataset, split, options);
+  if (dataset.has_boxes) return completed(split, dataset);
+  reject_small_classes(dataset, split, options.folds);
+  return split;
+}
+
 }  // namespace
 
 void check(const SplitOptions& options) {
@@ -284,18 +324,12 @@ SplitMethod method_used(const ScannedDataset& dataset, const SplitOptions& optio
 
 Split make_split(const ScannedDataset& dataset, const SplitOptions& options) {
   check(options);
+  if (dataset.has_boxes)
+    return with_boxes_in_each_part(split_by_class(stratified(dataset), options), dataset);
   if (dataset.classes.size() < 2) {
     reject("{} has only the class '{}'; there must be two or more", dataset.name, dataset.classes.at(0).name);
   }
-  const SplitMethod method = method_used(dataset, options);
-  if (method == SplitMethod::given) return given_split(dataset, options);
-  say_what_is_unused(dataset, options, method);
-  if (method == SplitMethod::grouped || method == SplitMethod::leave_one_signer_out)
-    return split_by_signer(dataset, options);
-  Split split = plain_split(dataset, options);
-  if (method == SplitMethod::distinct) split = distinct_split(dataset, split, options);
-  reject_small_classes(dataset, split, options.folds);
-  return split;
+  return split_by_class(dataset, options);
 }
 
 std::vector<size_t> samples_in(const Split& split, Part part) {
@@ -311,8 +345,9 @@ std::string format_split(const Dataset& dataset, const Split& split) {
   std::string text = format_csv({{"path", "label", "part"}});
   for (size_t i = 0; i < split.size(); ++i) {
     const Sample& sample = dataset.samples[i];
-    text +=
-        format_csv({{sample.path, dataset.classes[sample.label].name, parts[static_cast<size_t>(split[i])]}});
+    const bool is_background = dataset.has_boxes && sample.boxes.empty();
+    text += format_csv({{sample.path, is_background ? "" : dataset.classes[sample.label].name,
+                         parts[static_cast<size_t>(split[i])]}});
   }
   return text;
 }

@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "core/random.h"
+#include "metrics/bootstrap.h"
 
 namespace arsl {
 namespace {
 
-constexpr size_t resamples = 2000;
 constexpr double tail = 0.025;
 constexpr double normal_quantile = 1.959963984540054;  // leaves `tail` above it
-
-size_t group_limit(std::span<const int> groups) { return groups.empty() ? 0 : std::ranges::max(groups) + 1; }
 
 // Right answers in the high half and pictures in the low, so that one addition sums both.
 using PackedCounts = uint64_t;
@@ -42,18 +40,7 @@ double resampled_accuracy(const std::vector<PackedCounts>& counts, Random random
 std::pair<double, double> bootstrap_interval(const std::vector<PackedCounts>& counts) {
   std::vector<double> accuracies(resamples);
   for (size_t i = 0; i < resamples; ++i) accuracies[i] = resampled_accuracy(counts, Random(0).derive(i));
-  std::ranges::sort(accuracies);
-  const auto beyond = static_cast<size_t>(tail * resamples);
-  return {accuracies[beyond], accuracies[resamples - 1 - beyond]};
-}
-
-std::pair<double, double> wilson_interval(double accuracy, double pictures) {
-  const double prior = normal_quantile * normal_quantile / pictures;
-  const double reach = std::sqrt(prior * accuracy * (1 - accuracy) + prior * prior / 4);
-  const auto end = [&](double offset) {
-    return std::clamp((accuracy + prior / 2 + offset) / (1 + prior), 0.0, 1.0);
-  };
-  return {end(-reach), end(reach)};
+  return percentile_interval(std::move(accuracies));
 }
 
 // The chance that the weights which a fair coin keeps add up to no more than `limit`.
@@ -70,6 +57,23 @@ double chance_of_at_most(const std::vector<size_t>& weights, size_t limit) {
 }
 
 }  // namespace
+
+size_t group_limit(std::span<const int> groups) { return groups.empty() ? 0 : std::ranges::max(groups) + 1; }
+
+std::pair<double, double> percentile_interval(std::vector<double> values) {
+  std::ranges::sort(values);
+  const auto beyond = static_cast<size_t>(tail * static_cast<double>(values.size()));
+  return {values[beyond], values[values.size() - 1 - beyond]};
+}
+
+std::pair<double, double> wilson_interval(double accuracy, double pictures) {
+  const double prior = normal_quantile * normal_quantile / pictures;
+  const double reach = std::sqrt(prior * accuracy * (1 - accuracy) + prior * prior / 4);
+  const auto end = [&](double offset) {
+    return std::clamp((accuracy + prior / 2 + offset) / (1 + prior), 0.0, 1.0);
+  };
+  return {end(-reach), end(reach)};
+}
 
 Hits hits_of(std::span<const int> labels, std::span<const int> predicted) {
   Hits hits(labels.size());

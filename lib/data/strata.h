@@ -1,0 +1,20 @@
+// What lets the splits, which think in classes of single pictures, divide a box dataset or its crops.
+#pragma once
+
+#include <functional>
+
+#include "data/split.h"
+
+namespace arsl {
+
+// A box dataset whose classes are those that a split can spread over its parts. Background pictures and those
+// of rare classes count as one.
+ScannedDataset stratified(ScannedDataset dataset);
+
+Dataset subset_of(const Dataset& dataset, const std::vector<size_t>& samples);
+
+// Lets `cut` move one training sample of each photo, and moves the photo's other training samples with it.
+void cut_whole_photos(Split& split, const Dataset& dataset,
+                      const std::function<void(Split& parts, const Dataset& photos)>& cut);
+
+}  // namespace arsl
