@@ -18,8 +18,21 @@ struct Arguments {
   bool json = false;
 };
 
+// The table of rows goes beside the features, under a name that the user never typed.
+void check_no_input_is_replaced(const Arguments& arguments) {
+  const fs::path table = fs::path(arguments.out).replace_extension(".csv");
+  const fs::path dataset = arguments.dataset.name;
+  for (const fs::path& input :
+       {dataset, dataset / "labels.csv", fs::path(arguments.split), fs::path(arguments.weights)}) {
+    std::error_code absent;
+    if (fs::equivalent(table, input, absent) || fs::equivalent(arguments.out, input, absent))
+      reject("--out {} would overwrite {}; choose another name", arguments.out.string(), input.string());
+  }
+}
+
 void extract(const Arguments& arguments) {
   if (arguments.out.extension() != ".safetensors") reject("--out must end in .safetensors");
+  check_no_input_is_replaced(arguments);
   const Backbone& backbone = find_backbone(arguments.backbone);
   const ScannedDataset dataset = scan_dataset(arguments.dataset.open(), arguments.dataset.skip_bad);
   Extraction extraction = make_extraction(backbone, arguments.weights, arguments.prepare, arguments.engine);

@@ -16,6 +16,10 @@ constexpr const char* description_key = "arsl.features";
 
 fs::path table_beside(fs::path file) { return file.replace_extension(".csv"); }
 
+std::string checksum_of(const Tensor& values, const std::vector<int64_t>& labels) {
+  return hash_hex(bytes_of(values.values)) + hash_hex(bytes_of(labels));
+}
+
 void read_rows(const fs::path& file, const std::vector<int64_t>& labels, Dataset& dataset) {
   const CsvTable table = read_csv(table_beside(file));
   if (table.rows.size() != labels.size()) {
@@ -50,6 +54,8 @@ void read_description(const SafetensorsReader& reader, StoredFeatures& stored) {
   stored.dataset.name = description.at("dataset");
   stored.dataset.note = description.at("note");
   stored.dataset.classes = classes_from(description.at("classes"));
+  for (const auto& bad : description.value("skipped", nlohmann::json::array()))
+    stored.dataset.skipped.push_back({bad.at("path"), bad.at("reason")});
   const std::vector<int64_t> hashes = reader.integers("fingerprints");
   stored.dataset.hashes.assign(hashes.begin(), hashes.end());
   const std::vector<int64_t> words = reader.integers("thumbnails");
@@ -97,14 +103,19 @@ void save_features(const fs::path& file, const Tensor& values, const ScannedData
   writer.add("fingerprints", fingerprints);
   writer.add("thumbnails", thumbnails);
   writer.add_under("scales/", extraction.scales);
-  const nlohmann::json description{{"version", format_version},
-                                   {"dataset", dataset.name},
-                                   {"note", dataset.note},
-                                   {"classes", classes_json(dataset.classes)},
-                                   {"weights", extraction.weights},
-                                   {"prepare", extraction.prepare},
-                                   {"precision", name_of(extraction.engine.precision)}};
-  writer.save(file, {{description_key, description.dump()}});
+  nlohmann::json description{{"version", format_version},
+                             {"dataset", dataset.name},
+                             {"note", dataset.note},
+                             {"classes", classes_json(dataset.classes)},
+                             {"weights", extraction.weights},
+                             {"prepare", extraction.prepare},
+                             {"precision", name_of(extraction.engine.precision)}};
+  for (const BadPicture& bad : dataset.skipped)
+    description["skipped"].push_back({{"path", bad.path}, {"reason", bad.reason}});
+  fs::remove(table_beside(file));  // or a kill between the two files would pair new features with old rows
+  writer.save(file,
+              {{description_key, description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)},
+               {"checksum", checksum_of(values, labels)}});
   write_file(table_beside(file), format_rows(dataset));
 }
 
@@ -124,10 +135,15 @@ StoredFeatures load_features(const fs::path& file, const std::string& signer_pat
       (!dataset.hashes.empty() && dataset.hashes.size() != labels.size())) {
     reject("{} must hold one row of features for each of its {} labels", file.string(), labels.size());
   }
+  // Files from other programs, and older ones, have none.
+  const std::string checksum = checksum_of(stored.values, labels);
+  if (reader.metadata().contains("checksum") && reader.metadata().contains(description_key) &&
+      reader.metadata().at("checksum") != checksum) {
+    reject("{} does not match its checksum; extract the features again", file.string());
+  }
   read_rows(file, labels, dataset);
   static_cast<Dataset&>(dataset) = name_signers(dataset, signer_pattern);
-  dataset.hash = hash_hex(hash_hex(bytes_of(stored.values.values)) + hash_hex(bytes_of(labels)) +
-                          read_file(table_beside(file)) + signer_pattern);
+  dataset.hash = hash_hex(checksum + read_file(table_beside(file)) + signer_pattern);
   return stored;
 }
 
