@@ -140,7 +140,7 @@ class Audience {
 
   const Arguments& arguments_;
   const std::vector<Class>& classes_;
-  std::optional<Window> window_;
+  std::optional<LiveWindow> window_;
   Voice voice_;
   size_t printed_ = 0;
   size_t spoken_ = 0;

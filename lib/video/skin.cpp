@@ -153,7 +153,7 @@ bool lacks_colour(const cv::Mat& frame) {
 
 class Search {
  public:
-  explicit Search(const Scene& scene)
+  explicit Search(const SkinScene& scene)
       : scene_(scene),
         grey_(lacks_colour(scene.frame)),
         frame_(without_faces(scene.frame, scene.faces, grey_)) {}
@@ -218,7 +218,7 @@ class Search {
     return -2 + 2 * ramp(moved, 0.01F, 0.1F) + 2 * ramp(moved, 0.5F, 0.9F);
   }
 
-  const Scene& scene_;
+  const SkinScene& scene_;
   bool grey_;
   cv::Mat frame_;
   std::optional<Hand> best_;
@@ -237,9 +237,9 @@ bool is_on_face(const Box& box, const std::vector<Box>& faces) {
   });
 }
 
-std::optional<Hand> find_skin_hand(const Scene& scene) { return Search(scene).everywhere(); }
+std::optional<Hand> find_skin_hand(const SkinScene& scene) { return Search(scene).everywhere(); }
 
-std::optional<Hand> follow_skin_hand(const Scene& scene, const Box& last) {
+std::optional<Hand> follow_skin_hand(const SkinScene& scene, const Box& last) {
   return Search(scene).around(last);
 }
 

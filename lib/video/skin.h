@@ -26,7 +26,7 @@ constexpr int scene_side = 320;
 // Anything that covers less of the frame is too small to read.
 constexpr double least_hand_share = 0.005;
 
-struct Scene {
+struct SkinScene {
   cv::Mat frame;
   cv::Mat changes;  // as Scenery gives them
   std::vector<Box> faces;
@@ -34,9 +34,9 @@ struct Scene {
 
 // Searches the whole frame but for the faces. A frame with no colour has no skin, and there the hand is what
 // stands out from the wall.
-std::optional<Hand> find_skin_hand(const Scene& scene);
+std::optional<Hand> find_skin_hand(const SkinScene& scene);
 
 // Searches only around where a hand just was, for a fraction of the work.
-std::optional<Hand> follow_skin_hand(const Scene& scene, const Box& last);
+std::optional<Hand> follow_skin_hand(const SkinScene& scene, const Box& last);
 
 }  // namespace arsl

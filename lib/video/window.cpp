@@ -12,14 +12,14 @@
 
 namespace arsl {
 
-Window::Window() {
+LiveWindow::LiveWindow() {
   if (!environment("DISPLAY") && !environment("WAYLAND_DISPLAY"))
     reject("--show needs a display, and DISPLAY is not set; --video FILE writes the same frames");
 }
 
-Window::~Window() = default;
+LiveWindow::~LiveWindow() = default;
 
-void Window::open(cv::Size size) {
+void LiveWindow::open(cv::Size size) {
   std::signal(SIGPIPE, SIG_IGN);  // a closed window is then an error from `write`
   // At a nominal rate above any real one, the player shows each frame as it comes.
   const std::vector<std::string> arguments =
@@ -43,7 +43,7 @@ void Window::open(cv::Size size) {
   clock_ = {};
 }
 
-bool Window::show(const cv::Mat& picture, double time) {
+bool LiveWindow::show(const cv::Mat& picture, double time) {
   if (!player_) open(picture.size());
   std::this_thread::sleep_for(std::chrono::duration<double>(time - clock_.seconds()));
   const cv::Mat frame = resized(picture, size_).clone();

@@ -12,13 +12,13 @@ class process;
 
 namespace arsl {
 
-class Window {
+class LiveWindow {
  public:
   // An InputError where there is no display.
-  Window();
-  ~Window();
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
+  LiveWindow();
+  ~LiveWindow();
+  LiveWindow(const LiveWindow&) = delete;
+  LiveWindow& operator=(const LiveWindow&) = delete;
 
   // Waits until `time` seconds after the first frame, so that a file plays at its own pace. False once the
   // window has been closed.
