@@ -1,56 +1,16 @@
 #include "runs/run_files.h"
 
 #include <algorithm>
-#include <cmath>
-#include <list>
 #include <set>
 
 #include "core/csv.h"
 #include "core/error.h"
-#include "core/safetensors.h"
 #include "core/text.h"
 #include "metrics/projection.h"
-#include "runs/document.h"
+#include "runs/tensor_file.h"
 
 namespace arsl {
 namespace {
-
-template <typename Text>
-std::vector<Text> split_at_nul(std::string_view text) {
-  std::vector<Text> pieces;
-  for (size_t end = 0; (end = text.find('\0')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    pieces.emplace_back(text.substr(0, end));
-  }
-  return pieces;
-}
-
-std::string ended_by_nul(const std::vector<std::string>& pieces) {
-  std::string text;
-  for (const std::string& piece : pieces) text.append(piece).push_back('\0');
-  return text;
-}
-
-// Empty if the file has no such tensor.
-template <typename Value>
-std::vector<Value> narrowed(const SafetensorsReader& reader, const std::string& tensor) {
-  if (!reader.contains(tensor)) return {};
-  const std::vector<int64_t> wide = reader.integers(tensor);
-  return {wide.begin(), wide.end()};
-}
-
-bool fits(const TestOrigins& origins, size_t pictures) {
-  const auto is_whole = [&](const auto& list) { return list.empty() || list.size() == pictures; };
-  return is_whole(origins.groups) && is_whole(origins.signers) && is_whole(origins.leaked) &&
-         std::ranges::all_of(origins.groups,
-                             [&](int group) { return static_cast<size_t>(group) < pictures; });
-}
-
-bool is_finite_table(const Tensor& tensor, size_t rows, size_t columns) {
-  const bool shaped = rows == 0
-                          ? tensor.values.empty()
-                          : tensor.shape == Dims{static_cast<int64_t>(rows), static_cast<int64_t>(columns)};
-  return shaped && std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); });
-}
 
 bool is_consistent(const Predictions& set, size_t classes) {
   const size_t count = set.paths.size();
@@ -62,46 +22,20 @@ bool is_consistent(const Predictions& set, size_t classes) {
          is_finite_table(set.probabilities, count, classes);
 }
 
-// Owns the widened labels, since the writer keeps only views.
-struct PredictionsWriter {
-  size_t classes;
-  SafetensorsWriter tensors;
-  Metadata metadata{{"format_version", std::to_string(results_format)}};
-  std::list<std::vector<int64_t>> widened;
-
-  void add(const std::string& name, const Predictions& set) {
-    if (!is_consistent(set, classes)) fail("the {} predictions are incomplete or not finite", name);
-    if (set.paths.empty()) return;
-    tensors.add(name + ".probabilities", set.probabilities);
-    add_integers(name + ".labels", set.labels);
-    add_integers(name + ".predicted", set.predicted);
-    metadata[name + ".paths"] = ended_by_nul(set.paths);
-  }
-
-  void add(const TestOrigins& origins) {
-    add_integers("test.groups", origins.groups);
-    add_integers("test.leaked", origins.leaked);
-    if (!origins.signers.empty()) metadata["test.signers"] = ended_by_nul(origins.signers);
-  }
-
-  template <typename Value>
-  void add_integers(const std::string& name, const std::vector<Value>& values) {
-    if (!values.empty()) tensors.add(name, widened.emplace_back(values.begin(), values.end()));
-  }
-};
-
-std::optional<Predictions> read_predictions(const SafetensorsReader& reader, const std::string& name) {
-  const auto paths = reader.metadata().find(name + ".paths");
-  if (paths == reader.metadata().end()) return std::nullopt;
-  return Predictions{split_at_nul<std::string>(paths->second), narrowed<int>(reader, name + ".labels"),
-                     reader.floats(name + ".probabilities"), narrowed<int>(reader, name + ".predicted")};
+void add_predictions(RunTensorWriter& writer, const std::string& name, const Predictions& set,
+                     size_t classes) {
+  if (!is_consistent(set, classes)) fail("the {} predictions are incomplete or not finite", name);
+  if (set.paths.empty()) return;
+  writer.add(name + ".probabilities", set.probabilities);
+  writer.add_integers(name + ".labels", set.labels);
+  writer.add_integers(name + ".predicted", set.predicted);
+  writer.add_texts(name + ".paths", set.paths);
 }
 
-void read_origins(const SafetensorsReader& reader, TestOrigins& origins) {
-  origins.groups = narrowed<int>(reader, "test.groups");
-  origins.leaked = narrowed<bool>(reader, "test.leaked");
-  const auto signers = reader.metadata().find("test.signers");
-  if (signers != reader.metadata().end()) origins.signers = split_at_nul<std::string>(signers->second);
+std::optional<Predictions> read_predictions(const SafetensorsReader& reader, const std::string& name) {
+  if (!reader.metadata().contains(name + ".paths")) return std::nullopt;
+  return Predictions{read_texts(reader, name + ".paths"), narrowed<int>(reader, name + ".labels"),
+                     reader.floats(name + ".probabilities"), narrowed<int>(reader, name + ".predicted")};
 }
 
 }  // namespace
@@ -158,15 +92,14 @@ History read_history(const fs::path& file) {
 }
 
 void write_probabilities(const fs::path& file, const RunRecord& run) {
-  PredictionsWriter writer{.classes = run.classes.size()};
-  writer.add("validation", run.validation);
-  writer.add("test", run.test);
-  if (!fits(run.origins, run.test.paths.size())) fail("the origins do not fit the test pictures");
-  writer.add(run.origins);
-  if (run.other_test) writer.add("other_test", *run.other_test);
+  RunTensorWriter writer;
+  add_predictions(writer, "validation", run.validation, run.classes.size());
+  add_predictions(writer, "test", run.test, run.classes.size());
+  writer.add_origins(run.origins, run.test.paths.size());
+  if (run.other_test) add_predictions(writer, "other_test", *run.other_test, run.classes.size());
   const Tensor view = run.codes ? principal_plane(*run.codes) : Tensor();
-  if (run.codes) writer.tensors.add("test.codes", view);
-  writer.tensors.save(file, writer.metadata);
+  if (run.codes) writer.add("test.codes", view);
+  writer.save(file);
 }
 
 void read_probabilities(const fs::path& file, RunRecord& run) {
@@ -201,6 +134,9 @@ std::string format_file_list(const std::vector<fs::path>& files) {
   return text;
 }
 
-std::vector<fs::path> read_file_list(const fs::path& file) { return split_at_nul<fs::path>(read_file(file)); }
+std::vector<fs::path> read_file_list(const fs::path& file) {
+  const std::vector<std::string> files = split_at_nul(read_file(file));
+  return {files.begin(), files.end()};
+}
 
 }  // namespace arsl

@@ -3,6 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "runs/box_files.h"
+#include "runs/coco.h"
+#include "runs/detector_trust.h"
 #include "runs/document.h"
 #include "runs/run_files.h"
 
@@ -14,6 +17,9 @@ using nlohmann::json;
 constexpr auto metrics_file = "metrics.json";
 constexpr auto history_file = "history.csv";
 constexpr auto probabilities_file = "probabilities.safetensors";
+constexpr auto boxes_file = "boxes.safetensors";
+constexpr auto predictions_file = "predictions.csv";
+constexpr auto confusion_file = "confusion.csv";
 constexpr auto test_files_file = "test_files.list";
 constexpr auto maps_folder = "activation_maps";
 
@@ -40,7 +46,8 @@ Scores score_set(const Predictions& set, const RunRecord& run) {
   return score(set.labels, set.predicted, static_cast<int>(run.classes.size()));
 }
 
-json labelled_scores(const Scores& scores, const std::vector<Class>& classes) {
+template <typename AnyScores>
+json labelled_scores(const AnyScores& scores, const std::vector<Class>& classes) {
   json document = scores;
   document.erase("confusion");
   for (size_t i = 0; i < classes.size(); ++i) {
@@ -50,14 +57,63 @@ json labelled_scores(const Scores& scores, const std::vector<Class>& classes) {
   return document;
 }
 
-json metrics_of(const RunRecord& run, const Scores& test) {
+// Writes the files that are a classifier's own, and returns its part of metrics.json.
+json write_classifier(const fs::path& folder, const RunRecord& run) {
+  write_probabilities(folder / probabilities_file, run);
+  const Scores test = score_set(run.test, run);
+  write_file(folder / predictions_file, format_predictions(run.test, run.classes));
+  write_file(folder / confusion_file, format_confusion(test.confusion, run.classes));
   json document = labelled_scores(test, run.classes);
-  visit_plain_fields(run, [&](const char* key, const auto& field) { document[key] = field; });
   document["val_accuracy"] = score_set(run.validation, run).accuracy;
   document["val_loss"] = log_loss(probabilities_of(run.validation.probabilities, run.validation.labels));
   document["trust"] = assess(run.test.hits(), run.test.confidences(), run.origins);
   document["validation_pictures"] = run.validation.labels.size();
   if (run.other_test) document["other_test"] = labelled_scores(score_set(*run.other_test, run), run.classes);
+  return document;
+}
+
+json write_detector(const fs::path& folder, const RunRecord& run) {
+  write_boxes(folder / boxes_file, run);
+  const auto& [validation, test, other_test] = *run.detector;
+  const auto classes = static_cast<int>(run.classes.size());
+  const DetectionScores scores = score_detections(test.pictures, classes);
+  write_file(folder / predictions_file, format_box_pairs(test, run.classes));
+  write_file(folder / confusion_file, format_confusion(scores.confusion, with_background(run.classes)));
+  write_file(folder / "truth.json", format_coco_truth(test, run.classes));
+  write_file(folder / "detections.json", format_coco_detections(test));
+  const MeanAp validated = mean_average_precision(validation.pictures, classes);
+  const DetectorTrust assessed = assess(test.pictures, classes, run.origins);
+  json document = labelled_scores(scores, run.classes);
+  document.update({{"val_map50", validated.map50},
+                   {"val_map50_95", validated.map50_95},
+                   {"map50_low", assessed.map50.low},
+                   {"map50_high", assessed.map50.high},
+                   {"trust", assessed.trust},
+                   {"validation_pictures", validation.paths.size()}});
+  document["trust"].erase("ece");
+  if (other_test)
+    document["other_test"] = labelled_scores(score_detections(other_test->pictures, classes), run.classes);
+  return document;
+}
+
+void read_classifier_figures(const json& document, RunSummary& summary) {
+  document.at("val_accuracy").get_to(summary.val_accuracy);
+  document.at("val_loss").get_to(summary.val_loss);
+  document.get_to(summary.test);
+  if (document.contains("other_test")) summary.other_test = document.at("other_test").get<Scores>();
+}
+
+void read_detector_figures(const json& document, RunSummary& summary) {
+  DetectorSummary& detector = summary.detector.emplace();
+  detector.validation = {document.at("val_map50"), document.at("val_map50_95")};
+  document.get_to(detector.test);
+  detector.map50 = {summary.trust.test.pictures, summary.trust.test.groups, detector.test.map50,
+                    document.at("map50_low"), document.at("map50_high")};
+  if (document.contains("other_test")) detector.other_test = document.at("other_test").get<DetectionScores>();
+}
+
+json with_record(json document, const RunRecord& run) {
+  visit_plain_fields(run, [&](const char* key, const auto& field) { document[key] = field; });
   if (run.classify) {
     document["timing"]["classify"] = run.classify->seconds;
     document["classify"] = {{"measured", run.classify->measured},
@@ -95,13 +151,10 @@ std::map<size_t, fs::path> find_activation_maps(const fs::path& folder, size_t r
 void write_run(const fs::path& folder, const RunRecord& run) {
   // Until every file is new, the folder must not count as finished.
   fs::remove(folder / metrics_file);
-  write_probabilities(folder / probabilities_file, run);
-  const Scores test = score_set(run.test, run);
+  json figures = run.detector ? write_detector(folder, run) : write_classifier(folder, run);
   write_file(folder / history_file, format_history(run.history));
-  write_file(folder / "predictions.csv", format_predictions(run.test, run.classes));
-  write_file(folder / "confusion.csv", format_confusion(test.confusion, run.classes));
   write_file(folder / test_files_file, format_file_list(run.test_files));
-  write_document(folder / metrics_file, metrics_of(run, test));
+  write_document(folder / metrics_file, with_record(std::move(figures), run));
 }
 
 bool is_finished_run(const fs::path& folder) { return fs::is_regular_file(folder / metrics_file); }
@@ -113,11 +166,8 @@ RunSummary read_run_summary(const fs::path& folder) {
   read_document(folder / metrics_file, [&](const json& document) {
     summary.record = record_of(document);
     document.at("validation_pictures").get_to(summary.validation_pictures);
-    document.at("val_accuracy").get_to(summary.val_accuracy);
-    document.at("val_loss").get_to(summary.val_loss);
     document.at("trust").get_to(summary.trust);
-    document.get_to(summary.test);
-    if (document.contains("other_test")) summary.other_test = document.at("other_test").get<Scores>();
+    (document.contains("map50") ? read_detector_figures : read_classifier_figures)(document, summary);
   });
   return summary;
 }
@@ -127,7 +177,11 @@ RunRecord read_run(const fs::path& folder) {
   RunRecord run = std::move(summary.record);
   run.origins = {.group_kind = summary.trust.group_kind,
                  .signer_independent = summary.trust.signer_independent};
-  read_probabilities(folder / probabilities_file, run);
+  if (summary.detector) {
+    read_boxes(folder / boxes_file, run);
+  } else {
+    read_probabilities(folder / probabilities_file, run);
+  }
   run.history = read_history(folder / history_file);
   run.test_files = read_file_list(folder / test_files_file);
   run.activation_maps = find_activation_maps(folder, run.test.labels.size());

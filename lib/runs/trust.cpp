@@ -79,7 +79,7 @@ void from_json(const nlohmann::json& json, Trust& trust) {
   read_nullable(json.at("novel"), trust.novel);
   read_nullable(json.at("signer_independent"), trust.signer_independent);
   json.at("signers").get_to(trust.signers);
-  json.at("ece").get_to(trust.ece);
+  trust.ece = json.value("ece", 0.0);  // a detector has none
 }
 
 }  // namespace arsl
