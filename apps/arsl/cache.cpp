@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.h"
+#include "core/cache_kinds.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/folders.h"
@@ -9,24 +10,11 @@
 namespace arsl {
 namespace {
 
-// Only these are ever removed, since $ARSL_CACHE may name a folder that holds other things.
-const std::vector<std::string> kinds{"features",  "prepared", "scans", "archives",
-                                     "downloads", "weights",  "drawn"};
-
-size_t bytes_in(const fs::path& folder) {
-  size_t bytes = 0;
-  if (!fs::exists(folder)) return bytes;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) bytes += entry.file_size();
-  }
-  return bytes;
-}
-
 void show(bool json) {
   nlohmann::json sizes;
   std::vector<std::vector<std::string>> rows;
-  for (const std::string& kind : kinds) {
-    const size_t bytes = sizes[kind] = bytes_in(cache_folder() / kind);
+  for (const std::string& kind : cache_kinds()) {
+    const size_t bytes = sizes[kind] = cached_bytes(kind);
     rows.push_back({kind, fmt::format("{:9.1f} MB", static_cast<double>(bytes) / 1e6)});
   }
   if (json) {
@@ -42,8 +30,8 @@ void define_cache(CLI::App& command) {
   const CLI::Option* json = command.add_flag("--json", "Print the sizes as JSON");
   CLI::App* clear =
       command.add_subcommand("clear", "Remove cached files; the hub's shared cache is left alone");
-  const auto chosen = std::make_shared<std::vector<std::string>>(kinds);
-  clear->add_option("kinds", *chosen, "What to remove [everything]")->check(CLI::IsMember(kinds));
+  const auto chosen = std::make_shared<std::vector<std::string>>(cache_kinds());
+  clear->add_option("kinds", *chosen, "What to remove [everything]")->check(CLI::IsMember(cache_kinds()));
   clear->callback([chosen] {
     for (const std::string& kind : *chosen) fs::remove_all(cache_folder() / kind);
   });

@@ -9,6 +9,9 @@ constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_failed_gate = 3;
 
+void define_init(CLI::App& command);
+void define_doctor(CLI::App& command);
+void define_work(CLI::App& command);
 void define_run(CLI::App& command);
 void define_prepare(CLI::App& command);
 void define_audit(CLI::App& command);

@@ -31,9 +31,9 @@ fs::path fetch(const std::string& name) {
 
 void define_fetch(CLI::App& command) {
   const auto names = std::make_shared<std::vector<std::string>>();
-  command
-      .add_option("NAME", *names, fmt::format("A dataset ({}) or a backbone", fmt::join(card_names(), ", ")))
-      ->required();
+  command.add_option("NAME", *names, "A dataset or a backbone")->required();
+  // Read only for --help, so that a broken installation still reaches `arsl doctor`.
+  command.footer([] { return fmt::format("Datasets: {}", fmt::join(card_names(), ", ")); });
   command.callback([names] {
     reject_unknown(*names);
     for (const std::string& name : *names) fmt::print("{}\n", fetch(name).string());

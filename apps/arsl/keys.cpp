@@ -1,18 +1,21 @@
 #include "commands.h"
 #include "core/text.h"
-#include "study/run_config.h"
+#include "study/slurm_options.h"
 
 namespace arsl {
 namespace {
 
 void list_keys(bool markdown) {
   RunConfig defaults;
+  SlurmOptions slurm;
+  std::vector<Key> keys = keys_of(defaults);
+  std::ranges::copy(keys_of(slurm), std::back_inserter(keys));
   std::vector<std::vector<std::string>> rows{{"Key", "Default", "Meaning"}};
   if (markdown) rows.push_back({"---", "---", "---"});
   const auto code = [&](const std::string& text) {
     return markdown && !text.empty() ? "`" + text + "`" : text;
   };
-  for (const Key& key : keys_of(defaults)) rows.push_back({code(key.name), code(key.text()), key.help});
+  for (const Key& key : keys) rows.push_back({code(key.name), code(key.text()), key.help});
   if (!markdown) {
     fmt::print("{}", format_columns(rows));
     return;

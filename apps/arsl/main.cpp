@@ -14,6 +14,7 @@ struct Command {
 };
 
 constexpr Command commands[] = {
+    {"init", "Write a commented config for a dataset", define_init},
     {"run", "Run a config's experiment or sweep, or resume it", define_run},
     {"prepare", "Write prepared pictures, hand masks and a before-and-after sheet", define_prepare},
     {"audit", "Find a dataset's copies, conflicting labels and other faults, and a split's leakage",
@@ -33,6 +34,8 @@ constexpr Command commands[] = {
     {"keys", "List the config keys and their defaults", define_keys},
     {"bench", "Time a backbone, by stage and by layer", define_bench},
     {"cache", "Show the cache's size, or clear it", define_cache},
+    {"doctor", "Show versions, devices, caches and weights, and whatever is broken", define_doctor},
+    {"work", "Do part of a study; Slurm jobs and GPU workers run this", define_work},
 };
 
 // Epochs and batches free buffers and take them again. Each one handed back to the kernel in between would

@@ -4,22 +4,19 @@
 #include <set>
 
 #include "commands.h"
+#include "core/folders.h"
 #include "core/text.h"
+#include "engine/assumed_node.h"
 #include "options.h"
+#include "slurm/resources.h"
 #include "study/sweep.h"
+#include "submission.h"
+#include "workers/gpu_workers.h"
 
 namespace arsl {
 namespace {
 
 std::string typed_command;
-
-std::string shell_quoted(const std::string& argument) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::strchr("-_./=:,+", letter) != nullptr;
-  };
-  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
-  return "'" + CLI::detail::find_and_replace(argument, "'", R"('\'')") + "'";
-}
 
 void print_runs(const std::vector<std::vector<std::string>>& rows, bool json) {
   if (!json) {
@@ -40,16 +37,21 @@ nlohmann::json json_of(const StudyResult& result, const fs::path& results) {
     const RunSummary run = read_run_summary(run_folder(results, id));
     runs.push_back({{"run", id}, {"val_accuracy", run.val_accuracy}, {"test_accuracy", run.test.accuracy}});
   }
-  nlohmann::json failures = nlohmann::json::array();
-  for (const FailedRun& run : result.record.failures)
-    failures.push_back({{"run", run.id}, {"reason", run.reason}});
   return {{"results", results.string()},
           {"seconds", result.training_seconds},
           {"runs", runs},
-          {"failures", failures}};
+          {"failures", arsl::json_of(result.record.failures)}};
 }
 
 }  // namespace
+
+std::string shell_quoted(const std::string& argument) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::strchr("-_./=:,+", letter) != nullptr;
+  };
+  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
+  return "'" + CLI::detail::find_and_replace(argument, "'", R"('\'')") + "'";
+}
 
 void remember_command_line(const std::vector<std::string>& arguments) {
   typed_command = "arsl";
@@ -61,6 +63,7 @@ const std::string& command_line() { return typed_command; }
 void add_study_options(CLI::App& command, StudyArguments& arguments) {
   command.add_option("--out", arguments.out, "The results folder [results/NAME]");
   command.add_flag("--dry-run", arguments.dry_run, "List the runs and stop");
+  command.add_flag("--slurm", arguments.slurm, "Submit what is missing to Slurm; see docs/clusters.md");
   command.add_flag("--json", arguments.json, "Print JSON instead of tables");
   for (const std::string key : {"device", "precision", "engine", "seed", "weights"}) {
     const auto add = [&arguments, key](const std::string& value) {
@@ -75,35 +78,43 @@ void add_study_options(CLI::App& command, StudyArguments& arguments) {
 }
 
 void run_config(const fs::path& file, const std::string& name, const StudyArguments& arguments) {
-  std::vector<std::string> overrides = arguments.overrides;
-  overrides.insert(overrides.end(), arguments.option_overrides.begin(), arguments.option_overrides.end());
-  ConfigFile config = read_config_file(file, overrides);
+  const fs::path results = arguments.out.empty() ? fs::path("results") / name : arguments.out;
+  StudyRequest request{file, arguments.overrides, results, command_line()};
+  std::ranges::copy(arguments.option_overrides, std::back_inserter(request.overrides));
+  const ConfigFile config = request.read();
+  std::optional<AssumedNode> node;
+  if (arguments.slurm) node.emplace(gpus_per_task(config));
   if (arguments.dry_run) {
     print_runs(list_runs(expand_sweep(config)), arguments.json);
-    return;
+  } else if (arguments.slurm) {
+    submit_and_print(request, arguments.json);
+  } else if (const std::vector<std::string> gpus = gpus_to_share(config); !gpus.empty()) {
+    print_study(run_on_gpus(request, gpus, program_file()), results, arguments.json);
+  } else {
+    print_study(run_study(config, results, request.command), results, arguments.json);
   }
-  std::erase_if(overrides, [](const std::string& text) {
-    return text.starts_with("note=") || text.starts_with("title=");
-  });
-  if (!overrides.empty() && !file.empty()) {
-    config.notes.push_back(
-        fmt::format("Changed from {}: {}.", file.filename().string(), fmt::join(overrides, "; ")));
-  }
-  const fs::path results = arguments.out.empty() ? fs::path("results") / name : arguments.out;
-  print_study(run_study(config, results, command_line()), results, arguments.json);
 }
 
 void print_study(const StudyResult& result, const fs::path& results, bool json) {
   fmt::print("{}", json ? json_of(result, results).dump(2) + "\n" : result.tables);
   std::fflush(stdout);
   notice(fmt::format("Report: {}", (results / "report.html").string()));
-  if (result.record.failures.empty()) return;
+  exit_if_failed(result.record.failures);
+}
+
+nlohmann::json json_of(const std::vector<FailedRun>& failures) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const FailedRun& run : failures) list.push_back({{"run", run.id}, {"reason", run.reason}});
+  return list;
+}
+
+void exit_if_failed(const std::vector<FailedRun>& failures) {
+  if (failures.empty()) return;
   std::set<std::string> told;
-  for (const FailedRun& run : result.record.failures) {
+  for (const FailedRun& run : failures) {
     if (told.insert(run.reason).second) notice(fmt::format("arsl: {}: {}", run.id, run.reason));
   }
-  notice(fmt::format("arsl: {} of the runs failed. Running again retries only those.",
-                     result.record.failures.size()));
+  notice(fmt::format("arsl: {} of the runs failed. Running again retries only those.", failures.size()));
   throw CLI::RuntimeError(exit_failure);
 }
 

@@ -40,7 +40,8 @@ fs::path shipped_folder() {
   fs::path installed = program_file().parent_path().parent_path() / "share/arsl";
   // It may also be the data folder, so its being there proves nothing.
   if (fs::exists(installed / "configs")) return installed;
-  return ARSL_SOURCE_DIR;
+  if (fs::exists(ARSL_SOURCE_DIR "/configs")) return ARSL_SOURCE_DIR;
+  fail("arsl's own configs and dataset cards are missing from {}", installed.string());
 }
 
 }  // namespace arsl

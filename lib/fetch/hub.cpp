@@ -20,12 +20,6 @@ std::optional<fs::path> folder_in(const char* variable) {
   return folder;
 }
 
-fs::path hub_cache() {
-  if (const auto folder = folder_in("HF_HUB_CACHE")) return *folder;
-  if (const auto home = folder_in("HF_HOME")) return *home / "hub";
-  return user_cache_folder() / "huggingface/hub";
-}
-
 std::string folder_name(const std::string& repository) {
   std::string name = "models";
   for (const std::string& piece : split(repository, '/')) name += "--" + piece;
@@ -67,6 +61,12 @@ Version latest_version(const Request& request) {
 }
 
 }  // namespace
+
+fs::path hub_cache() {
+  if (const auto folder = folder_in("HF_HUB_CACHE")) return *folder;
+  if (const auto home = folder_in("HF_HOME")) return *home / "hub";
+  return user_cache_folder() / "huggingface/hub";
+}
 
 std::optional<HubFile> find_cached_hub_file(const std::string& repository, const std::string& name) {
   const fs::path folder = hub_cache() / folder_name(repository);

@@ -14,6 +14,8 @@ struct HubFile {
   std::string sha256;
 };
 
+fs::path hub_cache();
+
 // Never uses the network.
 std::optional<HubFile> find_cached_hub_file(const std::string& repository, const std::string& name);
 

@@ -25,6 +25,10 @@ std::string format_config(RunConfig config) {
   return YAML::Dump(document) + "\n";
 }
 
+std::string format_setting(const Key& key) {
+  return fmt::format("{}: {}", key.name, YAML::Dump(value_of(key)));
+}
+
 std::string format_vote_config(std::vector<RunConfig> members, Vote vote) {
   YAML::Node document;
   document["vote"] = name_of(vote);

@@ -11,7 +11,6 @@
 #include "engine/libtorch.h"
 
 namespace arsl {
-namespace {
 
 std::string processor() {
   std::ifstream description("/proc/cpuinfo");
@@ -20,8 +19,6 @@ std::string processor() {
   }
   return "unnamed processor";
 }
-
-}  // namespace
 
 std::string version() { return ARSL_VERSION " (" ARSL_COMMIT ")"; }
 

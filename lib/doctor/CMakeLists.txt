@@ -1,0 +1,1 @@
+arsl_library(doctor arsl_study PUBLIC arsl_core)

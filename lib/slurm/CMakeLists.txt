@@ -1,0 +1,1 @@
+arsl_library(slurm arsl_process PUBLIC arsl_workers)

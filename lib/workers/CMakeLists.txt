@@ -1,0 +1,1 @@
+arsl_library(workers arsl_process PUBLIC arsl_study)
