@@ -40,7 +40,7 @@ set_source_files_properties(install/install_test.cpp
   PROPERTIES COMPILE_DEFINITIONS "CMAKE_PROGRAM=\"${CMAKE_COMMAND}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
 arsl_tests(program arsl_imaging)
 add_dependencies(test_program arsl)
-set_source_files_properties(program/program_test.cpp PROPERTIES COMPILE_DEFINITIONS ARSL_PROGRAM="${PROJECT_BINARY_DIR}/arsl")
+set_source_files_properties(program/program_test.cpp program/sign_test.cpp PROPERTIES COMPILE_DEFINITIONS ARSL_PROGRAM="${PROJECT_BINARY_DIR}/arsl")
 arsl_tests(video arsl_video)
 add_dependencies(test_video arsl)
 set_source_files_properties(video/translate_test.cpp PROPERTIES COMPILE_DEFINITIONS ARSL_PROGRAM="${PROJECT_BINARY_DIR}/arsl")

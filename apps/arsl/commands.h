@@ -24,6 +24,8 @@ void define_compare(CLI::App& command);
 void define_evaluate(CLI::App& command);
 void define_predict(CLI::App& command);
 void define_translate(CLI::App& command);
+void define_export(CLI::App& command);
+void define_sign(CLI::App& command);
 void define_fetch(CLI::App& command);
 void define_backbones(CLI::App& command);
 void define_bench(CLI::App& command);

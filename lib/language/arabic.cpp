@@ -52,13 +52,14 @@ std::u32string nfkc(const std::string& text) {
   return from_utf8(reinterpret_cast<const char*>(bytes.get()));
 }
 
-enum class Kind { letter, symbol, punctuation, space, mark };
+enum class Kind { letter, number, symbol, punctuation, space, mark };
 
 // A mark belongs to whatever precedes it.
 Kind kind_of(char32_t letter) {
   const std::string_view category = category_of(letter);
   if (category[0] == 'M' || category == "Cf" || letter == tatweel) return Kind::mark;
-  if (category[0] == 'L' || category[0] == 'N') return Kind::letter;
+  if (category[0] == 'L') return Kind::letter;
+  if (category[0] == 'N') return Kind::number;
   if (category[0] == 'Z' || category == "Cc") return Kind::space;
   return category[0] == 'P' ? Kind::punctuation : Kind::symbol;
 }
@@ -67,7 +68,7 @@ Kind kind_at(std::u32string_view text, size_t at) {
   const Kind kind = kind_of(text[at]);
   const bool inside_number = kind == Kind::punctuation && at > 0 && at + 1 < text.size() &&
                              category_of(text[at - 1]) == "Nd" && category_of(text[at + 1]) == "Nd";
-  return inside_number ? Kind::letter : kind;
+  return inside_number ? Kind::number : kind;
 }
 
 // Letters that Persian and Urdu keyboards give, and digits, in the form that names their sign.
@@ -131,7 +132,7 @@ std::vector<Word> split_words(std::string_view utf8) {
     if (kind == Kind::punctuation) {
       (words.empty() ? opening : words.back().punctuation).push_back(to_utf8(text.substr(at, 1)));
       if (!words.empty()) words.back().ends_phrase = true;
-    } else if (kind == Kind::letter || kind == Kind::symbol) {
+    } else if (kind != Kind::space && kind != Kind::mark) {
       end = end_of_word(text, at);
       Word word = word_of(text.substr(at, end - at));
       if (word.spelling.letters.empty()) continue;

@@ -32,7 +32,7 @@ struct Word {
   bool ends_phrase = false;              // punctuation follows it
 };
 
-// Takes UTF-8. Spaces and punctuation separate words, but 3.5 is one. A run of symbols is a word of its own.
+// Takes UTF-8. A word is a run of letters, of digits or of symbols; 3.5 is one.
 std::vector<Word> split_words(std::string_view text);
 
 // All the words of a text as one phrase.

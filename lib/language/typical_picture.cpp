@@ -41,14 +41,11 @@ cv::Mat shape_of(const cv::Mat_<float>& strength, const cv::Mat_<float>& angle) 
   return shape;
 }
 
-// The arm may cross the bottom edge, so that is no part of the rim.
+// Edges near the rim are clutter, or a hand that is cut off.
 double clarity_of(const cv::Mat& strength) {
-  constexpr int margin = look_side / 8;
-  constexpr int rim_width = look_side / 16;
-  cv::Mat rim = cv::Mat::zeros(strength.size(), CV_8U);
-  rim.rowRange(0, look_side - 2 * margin) = 255;
-  rim(cv::Range(rim_width, look_side), cv::Range(rim_width, look_side - rim_width)) = 0;
-  const cv::Range middle(margin, look_side - margin);
+  const cv::Range middle(look_side / 8, look_side - look_side / 8);
+  cv::Mat rim = cv::Mat::ones(strength.size(), CV_8U);
+  rim(middle, middle) = 0;
   return cv::mean(strength(middle, middle))[0] - cv::mean(strength, rim)[0];
 }
 
@@ -65,7 +62,7 @@ Look look_at(const cv::Mat& picture) {
   return {shape_of(strength, angle), clarity_of(strength)};
 }
 
-// Of the quarter of the pictures whose edges run most like the others', the one with the strongest edges in
+// Of the eighth of the pictures whose edges run most like the others', the one with the strongest edges in
 // its middle and the calmest rim.
 size_t clearest_typical(const std::vector<cv::Mat>& pictures) {
   std::vector<Look> looks(pictures.size());
@@ -75,7 +72,7 @@ size_t clearest_typical(const std::vector<cv::Mat>& pictures) {
   std::vector<size_t> order(looks.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return looks[i].shape.dot(sum); });
-  order.resize((order.size() + 3) / 4);
+  order.resize((order.size() + 7) / 8);
   return std::ranges::max(order, {}, [&](size_t i) { return looks[i].clarity; });
 }
 

@@ -120,7 +120,7 @@ TEST(TypicalPicture, IsTheClearestOfThoseThatLookLikeTheRestAndFollowsContent) {
   for (int i = 0; i < 12; ++i) {
     cv::Mat picture = bar(true, i == 5 ? 200 : 60 + i);
     if (i > 5) cv::circle(picture, {8 * i - 40, 4}, 6, cv::Scalar::all(255), cv::FILLED);
-    if (i < 3) cv::circle(picture, {4, 8 + 16 * i}, 6, cv::Scalar::all(255), cv::FILLED);
+    if (i < 4) cv::circle(picture, {4, 8 + 14 * i}, 6, cv::Scalar::all(255), cv::FILLED);
     files.push_back(scratch.write(fmt::format("{}.png", i), encode_png(picture)));
   }
   const auto middle = [&] { return typical_picture(files).at<cv::Vec3b>(128, 128)[0]; };
