@@ -1,81 +1,77 @@
-#include "model/evaluate.h"
-
-#include <nlohmann/json.hpp>
-
 #include "commands.h"
 #include "core/text.h"
+#include "evaluation/outputs.h"
 #include "options.h"
-#include "runs/run_files.h"
-#include "runs/study_record.h"
 
 namespace arsl {
 namespace {
 
 struct Arguments {
   std::vector<std::string> inputs;
-  PredictorOptions predictor;
+  EvaluationRequest request;
   fs::path out;
-  double min_accuracy = 0;
-  bool skip_bad = false;
   bool json = false;
 };
 
-nlohmann::json evaluate_one(const Arguments& arguments, size_t index, const Model& model,
-                            const ScannedDataset& dataset) {
-  const Evaluation found = evaluate(model, dataset, arguments.predictor);
-  nlohmann::json result = score(found.labels, found.verdicts.classes, static_cast<int>(model.classes.size()));
-  result.update(
-      {{"model", arguments.inputs[index]}, {"dataset", dataset.name}, {"left_out", found.left_out}});
-  for (size_t c = 0; c < model.classes.size(); ++c) result["per_class"][c]["label"] = model.classes[c].name;
-  if (!arguments.out.empty()) {
-    const Predictions predictions{found.paths, found.labels, found.verdicts.probabilities,
-                                  found.verdicts.classes};
-    const std::string name = result["predictions"] = fmt::format("predictions-{}.csv", index + 1);
-    write_file(arguments.out / name, format_predictions(predictions, model.classes));
-  }
-  return result;
+void evaluate_all(Arguments& arguments) {
+  sort_inputs(arguments.inputs, arguments.request);
+  if (!arguments.out.empty()) check_output_folder(arguments.out, arguments.request.gates);
+  const Evaluations results = evaluate(arguments.request);
+  if (!arguments.out.empty()) write_evaluation(arguments.out, results);
+  fmt::print("{}",
+             arguments.json ? evaluation_json(results, !arguments.out.empty()) : evaluation_text(results));
+  std::fflush(stdout);
+  notice(fmt::format("Pictures decoded: {}. Passes through a backbone or detector: {}.",
+                     results.work.decodings, results.work.passes));
+  for (const std::string& note : evaluation_notes(results)) notice(note);
+  if (results.failures() > 0) throw CLI::RuntimeError(exit_failed_gate);
 }
 
-void evaluate_all(const Arguments& arguments) {
-  std::vector<Model> models;
-  for (size_t i = 0; i + 1 < arguments.inputs.size(); ++i)
-    models.push_back(load_model(find_model(arguments.inputs[i])));
-  const ScannedDataset dataset = scan_dataset(open_dataset(arguments.inputs.back()), arguments.skip_bad);
-  for (const Model& model : models) match_classes(dataset.classes, model.classes);
+// CLI11 would take an empty value, such as a CI variable that is not set, for no gate at all.
+template <typename Fraction>
+CLI::Option* add_fraction(CLI::App& command, const std::string& name, Fraction& value,
+                          const std::string& help) {
+  const auto set = [&value, name](const std::string& text) {
+    const double number = parse_number(text).value_or(-1);
+    if (number < 0 || number > 1)
+      reject("{} takes a fraction from 0 to 1, such as 0.95, not '{}'", name, text);
+    value = number;
+  };
+  return command.add_option_function<std::string>(name, set, help)->type_name("FRACTION");
+}
 
-  nlohmann::json results = nlohmann::json::array();
-  std::vector<std::vector<std::string>> rows{
-      {"model", "pictures", "left out as seen", "accuracy", "macro F1"}};
-  bool passed = true;
-  for (size_t i = 0; i < models.size(); ++i) {
-    const nlohmann::json& result = results.emplace_back(evaluate_one(arguments, i, models[i], dataset));
-    const double accuracy = result["accuracy"];
-    rows.push_back({arguments.inputs[i], result["pictures"].dump(), result["left_out"].dump(),
-                    fmt::format("{:.4f}", accuracy),
-                    fmt::format("{:.4f}", result["macro_f1"].get<double>())});
-    if (accuracy >= arguments.min_accuracy) continue;
-    passed = false;
-    notice(fmt::format("arsl: {} has an accuracy of {:.4f}, under {}", arguments.inputs[i], accuracy,
-                       arguments.min_accuracy));
-  }
-  if (!arguments.out.empty()) write_file(arguments.out / "evaluation.json", results.dump(2) + "\n");
-  fmt::print("{}", arguments.json ? results.dump(2) + "\n" : format_columns(rows));
-  if (!passed) throw CLI::RuntimeError(exit_failed_gate);
+void add_gates(CLI::App& command, Gates& gates) {
+  add_fraction(command, "--min-accuracy", gates.min_accuracy, "A classifier's least accuracy");
+  add_fraction(command, "--min-map", gates.min_map50, "A detector's least mAP@0.5");
+  add_fraction(command, "--min-map50-95", gates.min_map50_95, "A detector's least mAP@0.5:0.95");
+  add_fraction(command, "--min-class-recall", gates.min_class_recall, "The least recall of any class");
+  CLI::Option* baseline = command
+                              .add_option("--baseline", gates.baseline,
+                                          "An earlier evaluation.json on the same pictures, or its folder")
+                              ->check(CLI::ExistingPath);
+  add_fraction(command, "--max-drop", gates.max_drop,
+               "How far accuracy or mAP@0.5 may fall below the baseline's [0]")
+      ->needs(baseline);
 }
 
 }  // namespace
 
 void define_evaluate(CLI::App& command) {
   const auto arguments = std::make_shared<Arguments>();
-  command.add_option("inputs", arguments->inputs, "One or more models, then the dataset")
+  EvaluationRequest& request = arguments->request;
+  command.add_option("inputs", arguments->inputs, "One or more models, then one or more datasets")
       ->required()
       ->expected(2, -1);
-  command.add_option("--out", arguments->out, "A folder for evaluation.json and each model's predictions");
-  command
-      .add_option("--min-accuracy", arguments->min_accuracy, "Exit with 3 if a model is under this fraction")
-      ->check(CLI::Range(0.0, 1.0));
-  add_predictor_options(command, arguments->predictor);
-  command.add_flag("--skip-bad", arguments->skip_bad, "Go on without unreadable pictures");
+  command.add_option("--out", arguments->out,
+                     "A folder for evaluation.json, junit.xml, evaluation.md and predictions");
+  command.add_option("--split", request.split, "Score just the pictures that this file puts in the part")
+      ->check(CLI::ExistingFile);
+  command.add_option_function<std::string>(
+      "--part", [&request](const std::string& name) { request.part = from_name<Part>(name); },
+      "train, validation or test: a part of --split [test], or else of the dataset's own");
+  add_gates(*command.add_option_group("Gates", "Exit with 3 if a model falls short"), request.gates);
+  add_predictor_options(command, request.predictor);
+  command.add_flag("--skip-bad", request.skip_bad, "Go on without unreadable pictures");
   command.add_flag("--json", arguments->json, "Print JSON instead of a table");
   command.callback([arguments] { evaluate_all(*arguments); });
 }

@@ -10,6 +10,7 @@
 #include "data/leakage.h"
 #include "data/sources.h"
 #include "data/spelling.h"
+#include "data/split_file.h"
 #include "data/strata.h"
 
 namespace arsl {
@@ -136,16 +137,8 @@ void cut_fold(Split& split, const Members& members, const SplitOptions& options)
 // Rows for pictures that the dataset lacks are passed over: it may have been limited since.
 Split parts_in_file(const Dataset& dataset, const fs::path& file) {
   const CsvTable table = read_csv(file);
-  const size_t path = table.column("path");
+  const std::unordered_map<std::string, size_t> rows = rows_of_split(table);
   const size_t part = table.column("part");
-  std::unordered_map<std::string, size_t> rows;
-  for (size_t row = 0; row < table.rows.size(); ++row) {
-    const size_t first = rows.try_emplace(comparable_path(table.rows[row][path]), row).first->second;
-    if (part_in(table, row, part) != part_in(table, first, part)) {
-      reject("{}:{}: {} is in another part on line {}", file.string(), table.lines[row],
-             table.rows[row][path], table.lines[first]);
-    }
-  }
   Split split;
   for (const Sample& sample : dataset.samples) {
     const auto found = rows.find(comparable_path(sample.path));
@@ -296,6 +289,20 @@ Split split_by_class(const ScannedDataset& dataset, const SplitOptions& options)
 }
 
 }  // namespace
+
+std::unordered_map<std::string, size_t> rows_of_split(const CsvTable& table) {
+  const size_t path = table.column("path");
+  const size_t part = table.column("part");
+  std::unordered_map<std::string, size_t> rows;
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    const size_t first = rows.try_emplace(comparable_path(table.rows[row][path]), row).first->second;
+    if (part_in(table, row, part) != part_in(table, first, part)) {
+      reject("{}:{}: {} is in another part on line {}", table.file.string(), table.lines[row],
+             table.rows[row][path], table.lines[first]);
+    }
+  }
+  return rows;
+}
 
 void check(const SplitOptions& options) {
   ratio_of(options);

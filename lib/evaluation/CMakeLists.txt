@@ -1,0 +1,1 @@
+arsl_library(evaluation arsl_report PUBLIC arsl_model arsl_runs)
