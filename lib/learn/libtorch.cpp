@@ -1,20 +1,26 @@
-#include "engine/libtorch.h"
+#include "learn/libtorch.h"
 
+#include "engine/libtorch.h"
 #include "learn/detection_loss.h"
-#include "learn/learner.h"
 
 namespace arsl {
 namespace {
 
-const TorchLearnerFunctions& functions() {
-  return *static_cast<const TorchLearnerFunctions*>(find_in_libtorch_module("arsl_torch_learner"));
+const LearnerExports& functions() {
+  return *static_cast<const LearnerExports*>(find_in_libtorch_module("arsl_torch_learner"));
 }
 
 }  // namespace
 
 std::unique_ptr<Learner> make_torch_learner(const Network& network, const Objective& objective,
                                             const UpdateRule& rule, const EngineOptions& options) {
-  return functions().make_learner(network, objective, rule, options);
+  return make_torch_learner_behind(nullptr, network, objective, rule, options);
+}
+
+std::unique_ptr<Learner> make_torch_learner_behind(const Network* frozen, const Network& network,
+                                                   const Objective& objective, const UpdateRule& rule,
+                                                   const EngineOptions& options) {
+  return functions().make_learner(frozen, network, objective, rule, options);
 }
 
 Inference torch_inference(const Network& network, const EngineOptions& options) {

@@ -1,5 +1,5 @@
 // Inference through LibTorch, on a GPU or a CPU.
-#include <ATen/ops/empty.h>
+
 #include <c10/core/GradMode.h>
 #include <torch/cuda.h>
 
@@ -36,14 +36,16 @@ class TorchEngine : public Engine {
     std::vector<Tensor> outputs;
     outputs.reserve(output_shapes_.size());
     for (const Shape& shape : output_shapes_) outputs.emplace_back(dims_of(shape, pictures.count));
+    InFlight in_flight(network_.device());
     for (size_t first = 0; first < pictures.count; first += batch_) {
       const size_t count = std::min(batch_, pictures.count - first);
-      const std::vector<at::Tensor> maps = network_.forward({load(pictures, first, count)});
-      for (size_t i = 0; i < maps.size(); ++i) {
-        std::ranges::copy(TorchNetwork::from_map(maps[i]).values, outputs[i].row(first).data());
-      }
-      if (progress != nullptr) progress->advance(count);
+      in_flight.mark([&, first, count, rows = fetch(network_.forward({load(pictures, first, count)}))] {
+        for (size_t i = 0; i < rows.size(); ++i)
+          std::copy_n(rows[i].data_ptr<float>(), rows[i].numel(), outputs[i].row(first).data());
+        if (progress != nullptr) progress->advance(count);
+      });
     }
+    in_flight.finish();
     return outputs;
   }
 
@@ -55,17 +57,27 @@ class TorchEngine : public Engine {
   }
 
   at::Tensor load(const Pictures& pictures, size_t first, size_t count) const {
-    const at::Tensor bytes = at::empty({static_cast<int64_t>(count), size_, size_, 3}, at::kByte);
+    const at::Tensor bytes =
+        staging({static_cast<int64_t>(count), size_, size_, 3}, at::kByte, network_.device());
     const size_t picture_bytes = size_ * size_ * 3;
     auto* start = bytes.data_ptr<uint8_t>();
     parallel_for(count,
                  [&](size_t i) { pictures.read(first + i, {start + i * picture_bytes, picture_bytes}); });
-    return bytes.to(network_.device())
+    return bytes.to(network_.device(), /*non_blocking=*/true)
         .permute({0, 3, 1, 2})
         .to(at::kFloat)
         .div_(255)
         .sub_(mean_)
         .div_(deviation_);
+  }
+
+  // Starts the copies to the host.
+  std::vector<at::Tensor> fetch(std::vector<at::Tensor> maps) const {
+    for (at::Tensor& map : maps) {
+      const at::Tensor rows = TorchNetwork::to_rows(map);
+      map = staging(rows.sizes(), at::kFloat, network_.device()).copy_(rows, /*non_blocking=*/true);
+    }
+    return maps;
   }
 
   TorchNetwork network_;

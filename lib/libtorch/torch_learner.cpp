@@ -10,17 +10,17 @@
 
 #include "graph/parameters.h"
 #include "learn/head.h"
-#include "learn/learner.h"
+#include "learn/libtorch.h"
 #include "libtorch/detection_loss.h"
+#include "libtorch/step_runner.h"
 #include "libtorch/torch_network.h"
 
 namespace arsl {
 namespace {
 
-std::vector<at::Tensor> to_maps(const TorchNetwork& network, const std::vector<Tensor>& inputs) {
+std::vector<at::Tensor> to_maps(std::span<const at::Tensor> inputs) {
   std::vector<at::Tensor> maps;
-  maps.reserve(inputs.size());
-  for (const Tensor& input : inputs) maps.push_back(network.to_map(input));
+  std::ranges::transform(inputs, std::back_inserter(maps), TorchNetwork::to_map);
   return maps;
 }
 
@@ -50,17 +50,55 @@ struct Group {
   std::vector<at::Tensor> second_moments;
 };
 
+// What a classifier should give for a batch.
+struct Wanted {
+  Tensor truth;    // smoothed
+  Tensor targets;  // with the teacher's half, if there is one
+  Tensor weights;  // of each sample
+};
+
+Wanted wanted_of(const Objective& objective, const Batch& batch) {
+  const int64_t rows = std::ssize(batch.labels);
+  const int64_t classes = std::ssize(objective.class_weights);
+  Wanted wanted{.truth = Tensor({rows, classes}, objective.label_smoothing /
+                                                     static_cast<float>(std::max<int64_t>(classes, 1))),
+                .weights = Tensor({rows})};
+  for (size_t row = 0; row < batch.labels.size(); ++row) {
+    wanted.truth.row(row)[batch.labels[row]] += 1 - objective.label_smoothing;
+    wanted.weights.values[row] = objective.class_weights[batch.labels[row]];
+  }
+  wanted.targets = wanted.truth;
+  if (batch.taught) {
+    std::ranges::transform(wanted.truth.values, batch.taught->values, wanted.targets.values.begin(),
+                           [](float truth, float taught) { return (truth + taught) / 2; });
+  }
+  return wanted;
+}
+
+// The places of a step's values in its feed. The inputs follow, and then the dropout masks.
+namespace fed_at {
+constexpr size_t rate = 0;
+constexpr size_t number = 1;
+constexpr size_t truth = 2;
+constexpr size_t targets = 3;
+constexpr size_t weights = 4;
+constexpr size_t inputs = 5;
+}  // namespace fed_at
+
 class TorchLearner : public Learner {
  public:
-  TorchLearner(const Network& network, Objective objective, const UpdateRule& rule,
+  TorchLearner(const Network* frozen, const Network& network, Objective objective, const UpdateRule& rule,
                const EngineOptions& options)
       : network_(network, options),
+        // The number of true boxes changes from step to step, so a detector's steps cannot be replayed.
+        runner_(network_.device(), /*replays=*/!objective.detection),
         objective_(std::move(objective)),
         rule_(rule),
         groups_{Group{rule.weight_decay}, Group{0}},
         state_(network_.parameters()),
         sums_(at::zeros({3}, at::TensorOptions(network_.device()).dtype(at::kDouble))) {
     keep_freed_memory();
+    if (frozen != nullptr) frozen_.emplace(*frozen, options);
     for (const Parameter& parameter : parameters_of(network.graph)) {
       if (!parameter.learned) continue;
       const at::Tensor value = state_.at(parameter.name);
@@ -74,12 +112,24 @@ class TorchLearner : public Learner {
   }
 
   void step(const Batch& batch, const Step& step) override {
-    const auto outputs = network_.forward(to_maps(network_, batch.inputs), &step.random);
-    (objective_.detection ? detection_objective_of(outputs, batch) : objective_of(outputs, batch)).backward();
-    const c10::NoGradGuard no_gradients;
-    for (Group& group : groups_) {
-      if (!group.values.empty()) update(group, step);
-    }
+    const int64_t rows = batch.inputs.front().shape.front();
+    const Tensor rate({}, static_cast<float>(step.rate));
+    const Tensor number({}, static_cast<float>(step.number));
+    const Wanted wanted = wanted_of(objective_, batch);
+    const std::vector<Tensor> masks = network_.draw_masks(rows, step.random);
+    std::vector feed{&rate, &number, &wanted.truth, &wanted.targets, &wanted.weights};
+    for (const Tensor& input : batch.inputs) feed.push_back(&input);
+    for (const Tensor& mask : masks) feed.push_back(&mask);
+    runner_.run(feed, [&](const std::vector<at::Tensor>& fed) {
+      std::vector<at::Tensor> maps = to_maps(std::span(fed).subspan(fed_at::inputs, batch.inputs.size()));
+      if (frozen_) maps = frozen_->forward(maps);
+      const auto outputs = network_.forward(maps, std::span(fed).last(masks.size()));
+      (objective_.detection ? detection_objective_of(outputs, batch) : objective_of(outputs, fed)).backward();
+      for (Group& group : groups_) {
+        if (!group.values.empty()) update(group, fed[fed_at::rate], fed[fed_at::number]);
+      }
+    });
+    samples_ += static_cast<double>(rows);
   }
 
   Tally take_tally() override {
@@ -110,22 +160,11 @@ class TorchLearner : public Learner {
   }
 
   // The sums stay on the device, so that a step does not wait to read them.
-  at::Tensor objective_of(const std::vector<at::Tensor>& outputs, const Batch& batch) {
-    const std::vector<int>& labels = batch.labels;
+  at::Tensor objective_of(const std::vector<at::Tensor>& outputs, const std::vector<at::Tensor>& fed) {
     const at::Tensor logits = outputs[head_output::logits].flatten(1);
-    Tensor targets(logits.sizes().vec(), objective_.label_smoothing / static_cast<float>(logits.size(1)));
-    Tensor weights({logits.size(0)});
-    for (size_t row = 0; row < labels.size(); ++row) {
-      targets.row(row)[labels[row]] += 1 - objective_.label_smoothing;
-      weights.values[row] = objective_.class_weights[labels[row]];
-    }
-    const at::Tensor truth = to_torch(targets, network_.device());
-    const at::Tensor wanted =
-        batch.taught ? truth.lerp(to_torch(*batch.taught, network_.device()), 0.5) : truth;
     const at::Tensor losses =
-        sample_losses(objective_.loss, logits, wanted) * to_torch(weights, network_.device());
-    samples_ += static_cast<double>(labels.size());
-    sums_[0].add_(logits.argmax(1).eq(truth.argmax(1)).sum());
+        sample_losses(objective_.loss, logits, fed[fed_at::targets]) * fed[fed_at::weights];
+    sums_[0].add_(logits.argmax(1).eq(fed[fed_at::truth].argmax(1)).sum());
     sums_[1].add_(losses.detach().sum());
     if (outputs.size() <= head_output::reconstruction) return losses.mean();
 
@@ -138,36 +177,36 @@ class TorchLearner : public Learner {
 
   at::Tensor detection_objective_of(const std::vector<at::Tensor>& outputs, const Batch& batch) {
     const at::Tensor losses = detection_losses(*objective_.detection, outputs, batch.boxes);
-    samples_ += static_cast<double>(batch.boxes.size());
+
     sums_.add_(losses.detach(), std::ssize(batch.boxes));
     return losses.sum();
   }
 
-  void update(Group& group, const Step& step) const {
+  void update(Group& group, const at::Tensor& rate, const at::Tensor& number) const {
+    const c10::NoGradGuard no_gradients;
     std::vector<at::Tensor> gradients;
     gradients.reserve(group.values.size());
     for (const at::Tensor& value : group.values) gradients.push_back(std::exchange(value.mutable_grad(), {}));
     if (rule_.optimizer == Optimizer::sgd) {
       const auto velocities = rule_.momentum > 0 ? at::TensorList(group.first_moments) : at::TensorList();
-      at::_fused_sgd_(group.values, gradients, velocities, group.decay, rule_.momentum, step.rate,
+      at::_fused_sgd_(group.values, gradients, velocities, group.decay, rule_.momentum, rate,
                       /*dampening=*/0,
                       /*nesterov=*/false, /*maximize=*/false, /*is_first_step=*/false);
       return;
     }
-    const std::vector numbers(gradients.size(),
-                              to_torch(Tensor({}, static_cast<float>(step.number)), network_.device()));
+    const std::vector numbers(gradients.size(), number);
     if (rule_.optimizer == Optimizer::adam) {
-      at::_fused_adam_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers,
-                       step.rate, UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon,
-                       false, false);
+      at::_fused_adam_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers, rate,
+                       UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon, false, false);
     } else {
-      at::_fused_adamw_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers,
-                        step.rate, UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon,
-                        false, false);
+      at::_fused_adamw_(group.values, gradients, group.first_moments, group.second_moments, {}, numbers, rate,
+                        UpdateRule::beta1, UpdateRule::beta2, group.decay, UpdateRule::epsilon, false, false);
     }
   }
 
+  std::optional<TorchNetwork> frozen_;
   TorchNetwork network_;
+  StepRunner runner_;
   Objective objective_;
   UpdateRule rule_;
   std::array<Group, 2> groups_;
@@ -176,23 +215,27 @@ class TorchLearner : public Learner {
   double samples_ = 0;
 };
 
-std::unique_ptr<Learner> make_learner(const Network& network, const Objective& objective,
-                                      const UpdateRule& rule, const EngineOptions& options) {
-  return std::make_unique<TorchLearner>(network, objective, rule, options);
+std::unique_ptr<Learner> make_learner(const Network* frozen, const Network& network,
+                                      const Objective& objective, const UpdateRule& rule,
+                                      const EngineOptions& options) {
+  return std::make_unique<TorchLearner>(frozen, network, objective, rule, options);
 }
 
 Inference make_inference(const Network& network, const EngineOptions& options) {
   return [ready = TorchNetwork(network, options)](const std::vector<Tensor>& inputs) {
     const c10::NoGradGuard no_gradients;
+    std::vector<at::Tensor> maps;
+    maps.reserve(inputs.size());
+    for (const Tensor& input : inputs) maps.push_back(TorchNetwork::to_map(to_torch(input, ready.device())));
     std::vector<Tensor> outputs;
-    for (const at::Tensor& map : ready.forward(to_maps(ready, inputs)))
-      outputs.push_back(TorchNetwork::from_map(map));
+    for (const at::Tensor& map : ready.forward(maps))
+      outputs.push_back(from_torch(TorchNetwork::to_rows(map)));
     return outputs;
   };
 }
 
 }  // namespace
 
-extern "C" const TorchLearnerFunctions arsl_torch_learner{make_learner, make_inference};
+extern "C" const LearnerExports arsl_torch_learner{make_learner, make_inference};
 
 }  // namespace arsl

@@ -8,7 +8,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
-#include <ATen/ops/from_blob.h>
+
 #include <ATen/ops/hardtanh.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
@@ -27,9 +27,8 @@
 namespace arsl {
 namespace {
 
-at::Tensor view_of(const Tensor& tensor) {
-  return at::from_blob(const_cast<float*>(tensor.values.data()), tensor.shape, at::kFloat);
-}
+// The GPU benchmark builds without them, so that it needs nothing but LibTorch.
+constexpr bool with_cpu_kernels = ARSL_WITH_CPU_KERNELS != 0;
 
 at::Tensor pad(const at::Tensor& x, const Border& border, double value = 0) {
   return at::constant_pad_nd(x, {border.left, border.right, border.top, border.bottom}, value);
@@ -76,11 +75,7 @@ at::Tensor activate(at::Tensor x, Activation kind, bool in_place) {
   return x;
 }
 
-at::Tensor drop(const at::Tensor& x, float rate, const Random& random) {
-  Tensor mask({x.size(0), x.size(1), 1, 1});
-  draw_dropout_mask(mask.values, rate, random);
-  return x * to_torch(mask, x.device()).to(x.scalar_type());
-}
+at::Tensor take_first(TorchNetwork::Masks& masks) { return std::exchange(masks, masks.subspan(1)).front(); }
 
 // As plain products, whose gradients are deterministic on every device.
 at::Tensor attend(const at::Tensor& query, const at::Tensor& key, const at::Tensor& value, int heads) {
@@ -94,16 +89,6 @@ at::Tensor attend(const at::Tensor& query, const at::Tensor& key, const at::Tens
 }
 
 }  // namespace
-
-at::Tensor to_torch(const Tensor& tensor, at::Device device) {
-  return view_of(tensor).to(device, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
-}
-
-Tensor from_torch(const at::Tensor& tensor) {
-  Tensor result(tensor.sizes().vec());
-  view_of(result).copy_(tensor.detach());
-  return result;
-}
 
 TorchNetwork::TorchNetwork(const Network& network, const EngineOptions& options)
     : graph_(network.graph),
@@ -124,13 +109,23 @@ TorchNetwork::TorchNetwork(const Network& network, const EngineOptions& options)
   }
 }
 
-at::Tensor TorchNetwork::to_map(const Tensor& tensor) const {
-  const at::Tensor values = to_torch(tensor, device_);
-  return (values.dim() == 2 ? values.unsqueeze(1).unsqueeze(1) : values).permute({0, 3, 1, 2});
+at::Tensor TorchNetwork::to_map(const at::Tensor& rows) {
+  return (rows.dim() == 2 ? rows.unsqueeze(1).unsqueeze(1) : rows).permute({0, 3, 1, 2});
 }
 
-Tensor TorchNetwork::from_map(const at::Tensor& map) {
-  return from_torch(map.size(2) * map.size(3) == 1 ? map.flatten(1) : map.permute({0, 2, 3, 1}));
+at::Tensor TorchNetwork::to_rows(const at::Tensor& map) {
+  return map.size(2) * map.size(3) == 1 ? map.flatten(1) : map.permute({0, 2, 3, 1});
+}
+
+std::vector<Tensor> TorchNetwork::draw_masks(int64_t rows, const Random& random) const {
+  std::vector<Tensor> masks;
+  for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+    const Node& node = graph_.nodes[id];
+    if (node.op != Op::dropout) continue;
+    masks.emplace_back(Dims{rows, node.channels, 1, 1});
+    draw_dropout_mask(masks.back().values, node.rate, random.derive(id));
+  }
+  return masks;
 }
 
 at::Tensor TorchNetwork::parameter(const Node& node, const char* suffix) const {
@@ -141,7 +136,7 @@ at::Tensor TorchNetwork::product(const Node& node, const at::Tensor& x) const {
   const at::Tensor weight = parameter(node, ".weight").to(type_);
   const auto bias = node.bias ? std::optional(parameter(node, ".bias").to(type_)) : std::nullopt;
   if (node.op == Op::dense) return at::linear(x.flatten(1), weight, bias).unsqueeze(2).unsqueeze(3);
-  if (weight.requires_grad() && cpu_convolution_applies(x, node)) {
+  if (with_cpu_kernels && weight.requires_grad() && cpu_convolution_applies(x, node)) {
     const at::Tensor output = cpu_convolution(x, weight, node);
     return bias ? output.add_(bias->view({1, -1, 1, 1})) : output;
   }
@@ -162,7 +157,7 @@ at::Tensor TorchNetwork::batch_norm(NodeId id, const at::Tensor& x, bool trainin
   const Activation activation = activations_after_[id];
   const BatchNormParameters own{parameter(node, ".weight"), parameter(node, ".bias"),
                                 parameter(node, ".running_mean"), parameter(node, ".running_var")};
-  if (training && cpu_batch_norm_applies(x, activation))
+  if (with_cpu_kernels && training && cpu_batch_norm_applies(x, activation))
     return cpu_batch_norm(x, own, node.epsilon, activation);
   const bool has_spread = x.numel() > x.size(1);
   return activate(
@@ -178,8 +173,7 @@ bool TorchNetwork::may_overwrite_input(NodeId id) const {
   return readers_[input] == 1 && (op == Op::conv || op == Op::batch_norm || op == Op::add);
 }
 
-at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
-                               const Random* training) const {
+at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values, Masks* training) const {
   const Node& node = graph_.nodes[id];
   const at::Tensor& x = values[node.inputs.front()];
   switch (node.op) {
@@ -210,7 +204,7 @@ at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
     case Op::pad:
       return pad(x, node.border);
     case Op::dropout:
-      return training != nullptr ? drop(x, node.rate, training->derive(id)) : x;
+      return training != nullptr ? x * take_first(*training).to(x.scalar_type()) : x;
     case Op::upsample:
       return at::upsample_nearest2d(x, {2 * x.size(2), 2 * x.size(3)});
     case Op::global_max_pool:
@@ -227,13 +221,14 @@ at::Tensor TorchNetwork::apply(NodeId id, const std::vector<at::Tensor>& values,
 }
 
 std::vector<at::Tensor> TorchNetwork::forward(const std::vector<at::Tensor>& inputs,
-                                              const Random* training) const {
+                                              std::optional<Masks> training) const {
   std::vector<at::Tensor> values(graph_.nodes.size());
   std::vector<int> unread = readers_;
   auto next_input = inputs.begin();
   for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
     const Node& node = graph_.nodes[id];
-    values[id] = node.op == Op::input ? (next_input++)->to(type_) : apply(id, values, training);
+    values[id] =
+        node.op == Op::input ? (next_input++)->to(type_) : apply(id, values, training ? &*training : nullptr);
     for (const NodeId input : node.inputs) {
       if (--unread[input] == 0) values[input].reset();
     }

@@ -5,6 +5,7 @@
 #include "graph/parameters.h"
 #include "graph/shapes.h"
 #include "graph/surgery.h"
+#include "learn/libtorch.h"
 #include "model/batch_source.h"
 #include "model/fitting.h"
 
@@ -104,29 +105,50 @@ BatchSource standardised(const BatchSource& source, const std::optional<Standard
   };
 }
 
+Network standardised(Network network, const std::optional<Standardiser>& standardiser) {
+  if (!standardiser) return network;
+  network.graph = chain(network.graph, standardiser->network().graph);
+  network.weights.merge(standardiser->network().weights);
+  return network;
+}
+
+// A head is too small to gain from a narrower type.
+EngineOptions head_engine(const FitTask& task) { return {.device = task.extraction.engine.device}; }
+
+Trained train_head(const FitTask& task, const FitOptions& options, const Network& head,
+                   const std::optional<Standardiser>& standardiser, const Outputs& outputs) {
+  const Objective objective = objective_for(task, options);
+  const EngineOptions& engine = task.extraction.engine;
+  if (options.augment.any() && engine.kind == EngineKind::libtorch) {
+    const auto [ahead, learner] = learning_behind(standardised(task.extraction.network(), standardiser), head,
+                                                  objective, options.update, engine);
+    return run_training(task, options, *learner, augmented_outputs(ahead, task, options), outputs);
+  }
+  const auto learner = engine.device == "cpu"
+                           ? make_dense_learner(head, objective, options.update)
+                           : make_torch_learner(head, objective, options.update, head_engine(task));
+  const BatchSource source = options.augment.any()
+                                 ? augmented_outputs(task.extraction.network(), task, options)
+                                 : feature_rows(*task.examples.features);
+  return run_training(task, options, *learner, standardised(source, standardiser), outputs);
+}
+
 Fitted fit_head(const FitTask& task, const FitOptions& options) {
   const Tensor& features = *task.examples.features;
   const Network head = new_head(task, options, static_cast<int>(features.row_size()));
   std::optional<Standardiser> standardiser;
   if (options.head.standardise) standardiser.emplace(features, samples_in(task.split, Part::train));
 
-  // A head is too small to gain from a narrower type.
-  const EngineOptions engine{.device = task.extraction.engine.device};
+  const EngineOptions engine = head_engine(task);
   const bool on_cpu = engine.device == "cpu";
   const auto outputs = [=, graph = head.graph](const Tensors& weights, const Tensor& rows,
                                                std::span<const size_t> samples) {
     return infer(on_cpu ? dense_inference(graph, weights) : torch_inference({graph, weights}, engine),
                  standardised(feature_rows(rows), standardiser), samples);
   };
-  const auto learner = on_cpu
-                           ? make_dense_learner(head, objective_for(task, options), options.update)
-                           : make_torch_learner(head, objective_for(task, options), options.update, engine);
-  const BatchSource source = options.augment.any()
-                                 ? augmented_outputs(task.extraction.network(), task, options)
-                                 : feature_rows(features);
-  Trained trained =
-      run_training(task, options, *learner, standardised(source, standardiser),
-                   [&](const Tensors& weights, auto samples) { return outputs(weights, features, samples); });
+  Trained trained = train_head(task, options, head, standardiser, [&](const Tensors& weights, auto samples) {
+    return outputs(weights, features, samples);
+  });
   const Tensors weights = trained.weights;
 
   Graph whole = head.graph;
@@ -171,19 +193,25 @@ Fitted fine_tune(const FitTask& task, const FitOptions& options) {
   Outputs outputs = [&](const Tensors& weights, auto samples) {
     return whole_outputs(false, weights, task.examples, samples);
   };
-  BatchSource source = augmented_outputs({halves.front, whole.weights}, task, options);
+  const Network front{halves.front, whole.weights};
+  const Network back{halves.back, whole.weights};
+  const Objective objective = objective_for(task, options);
 
   std::vector<size_t> used = samples_in(task.split, Part::train);
   std::ranges::copy(samples_in(task.split, Part::validation), std::back_inserter(used));
-  if (!options.augment.any() && worth_remembering(halves.front, extraction.prepare.size, used.size())) {
+  const bool remembers =
+      !options.augment.any() && worth_remembering(front.graph, extraction.prepare.size, used.size());
+  const Learning learning =
+      remembers ? Learning{front, make_torch_learner(back, objective, options.update, extraction.engine)}
+                : learning_behind(front, back, objective, options.update, extraction.engine);
+  BatchSource source = augmented_outputs(learning.ahead, task, options);
+  if (remembers) {
     source = remembered(source, used);
     outputs = [&](const Tensors& weights, auto samples) {
       return infer(torch_inference({halves.back, weights}, extraction.engine), source, samples);
     };
   }
-  const auto learner = make_torch_learner({halves.back, whole.weights}, objective_for(task, options),
-                                          options.update, extraction.engine);
-  const Trained trained = run_training(task, options, *learner, source, outputs);
+  const Trained trained = run_training(task, options, *learning.learner, source, outputs);
 
   Fitted fitted = finish(task, whole.graph, trained);
   fitted.classifier.mirrored = options.mirror_at_test;
@@ -200,6 +228,14 @@ Training training_for(const FitTask& task, const FitOptions& options) {
           .random = Random(options.seed).derive("train"),
           .checkpoint = task.checkpoint,
           .progress = task.progress};
+}
+
+Learning learning_behind(const Network& frozen, const Network& network, const Objective& objective,
+                         const UpdateRule& rule, const EngineOptions& engine) {
+  if (engine.kind != EngineKind::libtorch || frozen.graph.nodes.size() == 1)
+    return {frozen, make_torch_learner(network, objective, rule, engine)};
+  return {{cut(frozen.graph, 1).front, {}},
+          make_torch_learner_behind(&frozen, network, objective, rule, engine)};
 }
 
 Fitted fitted_from(const FitTask& task, Graph kept, Trained trained, size_t parameters) {

@@ -101,7 +101,10 @@ Fitted fit_detector(const FitTask& task, const FitOptions& options) {
   const Network whole = new_detector(task, options);
   const Cut halves =
       cut(whole.graph, start_of_stage(whole.graph, options.fine_tunes() ? options.finetune_from : "neck"));
-  const FrozenPart frozen = frozen_part({halves.front, whole.weights}, task.extraction);
+  const Learning learning =
+      learning_behind({halves.front, whole.weights}, {halves.back, whole.weights},
+                      {.detection = options.detection.objective}, options.update, task.extraction.engine);
+  const FrozenPart frozen = frozen_part(learning.ahead, task.extraction);
   const Scenes scenes(task, options);
 
   Training training = training_for(task, options);
@@ -118,10 +121,8 @@ Fitted fit_detector(const FitTask& task, const FitOptions& options) {
     weights.insert(whole.weights.begin(), whole.weights.end());
     return validate(task, options.detection, {whole.graph, std::move(weights)});
   };
-  const auto learner =
-      make_torch_learner({halves.back, whole.weights}, {.detection = options.detection.objective},
-                         options.update, task.extraction.engine);
-  return fitted_from(task, whole.graph, train(*learner, training, options.train),
+
+  return fitted_from(task, whole.graph, train(*learning.learner, training, options.train),
                      parameter_count(whole.graph));
 }
 
