@@ -8,7 +8,9 @@
 #include "engine/cpu/cpu_engine.h"
 #include "fetch/weights.h"
 #include "graph/shapes.h"
+#include "model/detector.h"
 #include "options.h"
+#include "runs/study_record.h"
 
 namespace arsl {
 namespace {
@@ -17,7 +19,9 @@ using Json = nlohmann::ordered_json;
 
 struct Arguments {
   std::string backbone;
-  std::string weights = "pretrained";
+  fs::path model;
+  std::vector<fs::path> pictures;
+  std::string weights;
   int size = 128;
   size_t batch = 64;
   double seconds = 3;
@@ -52,17 +56,15 @@ Json layers_of(const Engine& engine, const std::vector<LayerTime>& before, size_
   return records;
 }
 
-// Calls the engine until the time is up, and at least once.
-void add_timed_run(Json& result, Engine& engine, const Pictures& pictures, const Graph& graph,
+// Makes calls until the time is up, and at least one.
+void add_timed_run(Json& result, const std::function<void()>& call, double flops_a_picture,
                    const Arguments& arguments) {
-  const std::vector<LayerTime> before = layer_times(engine);
   const Stopwatch clock;
   size_t done = 0;
-  for (; done == 0 || clock.seconds() < arguments.seconds; done += pictures.count)
-    engine.run(pictures, nullptr);
+  for (; done == 0 || clock.seconds() < arguments.seconds; done += arguments.batch) call();
   const double seconds = clock.seconds();
   const double rate = static_cast<double>(done) / seconds;
-  const double flop_rate = rate * flops(graph, arguments.size);
+  const double flop_rate = rate * flops_a_picture;
   result["seconds"]["run"] = seconds;
   result.update({{"pictures", done}, {"pictures_per_second", rate}, {"gflop_per_second", flop_rate / 1e9}});
   if (arguments.engine.device != "cpu") return;
@@ -70,21 +72,57 @@ void add_timed_run(Json& result, Engine& engine, const Pictures& pictures, const
   result.update({{"instructions", cpu_instructions()},
                  {"peak_gflop_per_second", peak / 1e9},
                  {"share_of_peak", flop_rate / peak}});
-  if (arguments.layers) result["layers"] = layers_of(engine, before, done, peak);
 }
 
-Json measure(const Arguments& arguments) {
+Json settings_of(const Arguments& arguments) {
+  return {{"batch", arguments.batch},
+          {"precision", name_of(arguments.engine.precision)},
+          {"engine", name_of(arguments.engine.kind)},
+          {"device", arguments.engine.device},
+          {"threads", thread_count()}};
+}
+
+std::function<void(std::span<const fs::path>)> answerer(const Model& model, const PredictorOptions& options) {
+  if (model.task == ModelTask::detect) {
+    return [detector = std::make_shared<Detector>(model, options)](std::span<const fs::path> files) {
+      detector->detect(files, confidence_to_predict);
+    };
+  }
+  return [predictor = std::make_shared<Predictor>(model, options)](std::span<const fs::path> files) {
+    predictor->predict(files);
+  };
+}
+
+// From file to answer, for one picture at a time.
+Json measure_model(Arguments arguments) {
+  arguments.batch = 1;
+  Json result = settings_of(arguments);
+  Stopwatch clock;
+  const auto lap = [&](const char* stage) { result["seconds"][stage] = std::exchange(clock, {}).seconds(); };
+  const Model model = load_model(find_model(arguments.model));
+  lap("load");
+  const auto answer =
+      answerer(model, {.engine = arguments.engine, .as_trained = false, .weights = arguments.weights});
+  lap("build");
+  size_t next = 0;
+  const auto call = [&] { answer({&arguments.pictures[next++ % arguments.pictures.size()], 1}); };
+  call();
+  lap("first_call");
+  double total = 0;
+  for (const Classifier& member : model.members)
+    total += flops(member.graph, member.prepare.size) * (member.mirrored ? 2 : 1);
+  add_timed_run(result, call, total, arguments);
+  return result;
+}
+
+Json measure_backbone(const Arguments& arguments) {
   const Backbone& backbone = find_backbone(arguments.backbone);
   backbone.check_size(arguments.size);
-  const WeightsFile weights = find_weights(backbone, arguments.weights);
+  const WeightsFile weights =
+      find_weights(backbone, arguments.weights.empty() ? "pretrained" : arguments.weights);
   const Pictures pictures = noise(arguments.batch, arguments.size);
-  Json result{{"backbone", backbone.name},
-              {"size", arguments.size},
-              {"batch", arguments.batch},
-              {"precision", name_of(arguments.engine.precision)},
-              {"engine", name_of(arguments.engine.kind)},
-              {"device", arguments.engine.device},
-              {"threads", thread_count()}};
+  Json result{{"backbone", backbone.name}, {"size", arguments.size}};
+  result.update(settings_of(arguments));
   Stopwatch clock;
   const auto lap = [&](const char* stage) { result["seconds"][stage] = std::exchange(clock, {}).seconds(); };
   Network network = load_backbone(backbone, weights);
@@ -97,7 +135,13 @@ Json measure(const Arguments& arguments) {
   lap("build");
   engine->run(pictures, nullptr);
   lap("first_call");
-  add_timed_run(result, *engine, pictures, network.graph, arguments);
+  const std::vector<LayerTime> before = layer_times(*engine);
+  add_timed_run(
+      result, [&] { engine->run(pictures, nullptr); }, flops(network.graph, arguments.size), arguments);
+  if (arguments.layers) {
+    result["layers"] =
+        layers_of(*engine, before, result["pictures"], 1e9 * result["peak_gflop_per_second"].get<double>());
+  }
   return result;
 }
 
@@ -134,11 +178,12 @@ void print(const Json& result) {
 }
 
 void bench(Arguments arguments) {
+  if (arguments.backbone.empty() && arguments.model.empty()) reject("--backbone or --model is required");
   arguments.engine = resolve(arguments.engine);
   if (arguments.layers && arguments.engine.kind != EngineKind::onednn) {
     reject("--layers needs the onednn engine: LibTorch's layers are not timed");
   }
-  const Json result = measure(arguments);
+  const Json result = arguments.model.empty() ? measure_backbone(arguments) : measure_model(arguments);
   if (arguments.json) {
     fmt::println("{}", result.dump(2));
   } else {
@@ -150,9 +195,9 @@ void bench(Arguments arguments) {
 
 void define_bench(CLI::App& command) {
   const auto arguments = std::make_shared<Arguments>();
-  command.add_option("--backbone", arguments->backbone, "One of `arsl backbones`")->required();
+  command.add_option("--backbone", arguments->backbone, "One of `arsl backbones`");
   command.add_option("--weights", arguments->weights, "pretrained, random or a checkpoint file")
-      ->capture_default_str();
+      ->default_str("pretrained");
   command.add_option("--size", arguments->size, "Side of the pictures")
       ->check(CLI::Range(8, 2048))
       ->capture_default_str();
@@ -164,6 +209,10 @@ void define_bench(CLI::App& command) {
       ->capture_default_str();
   add_engine_options(command, arguments->engine);
   command.add_flag("--layers", arguments->layers, "Time each layer");
+  CLI::Option* model = command.add_option("--model", arguments->model,
+                                          "Time this model from file to answer, a picture at a time");
+  model->excludes("--backbone", "--size", "--batch", "--layers");
+  model->needs(command.add_option("--pictures", arguments->pictures, "The files for --model")->needs(model));
   command.add_flag("--json", arguments->json, "Print JSON");
   command.callback([arguments] { bench(*arguments); });
 }

@@ -19,7 +19,7 @@ from statistics import median
 from typing import Any
 
 from checkpoints import TIMM_NAMES
-from timing import audit, extraction, training, video
+from timing import audit, detector, extraction, training, video
 from timing.bench import ROOT, Bench, Comparison
 
 ROWS: dict[str, Callable[[Bench], list[Comparison]]] = {
@@ -34,6 +34,7 @@ ROWS: dict[str, Callable[[Bench], list[Comparison]]] = {
     "cold-start": training.cold_start,
     "rerun": training.rerun,
     "scaling": extraction.scaling,
+    "detector": detector.detector,
     "translate": video.translate,
     "audit": audit.audit,
     "audit-growth": audit.audit_growth,
