@@ -13,16 +13,8 @@ using nlohmann::json;
 using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::string_view predictions_prefix = "predictions-";
-constexpr auto lenient = json::error_handler_t::replace;  // a path need not be UTF-8
 
 auto each_of(const Evaluations& results) { return results.by_dataset | std::views::join; }
-
-// XML has no way to hold a control character, or bytes that are not UTF-8.
-std::string legible(const std::string& text) {
-  std::string valid = json::parse(json(text).dump(-1, ' ', false, lenient));
-  std::ranges::replace_if(valid, [](unsigned char byte) { return byte < ' '; }, ' ');
-  return valid;
-}
 
 std::string title_of(const Evaluation& evaluation) {
   return legible(fmt::format("{} on {}", evaluation.model, evaluation.dataset));
@@ -71,22 +63,13 @@ std::vector<Rows> tables_of(const Evaluations& results) {
   return {tables.begin(), tables.end()};
 }
 
-std::string markdown_text(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    const bool is_markup = std::string_view("\\`*_[]<>&|~$").find(letter) != std::string_view::npos;
-    safe += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+Table as_table(const Rows& rows) {
+  Table table;
+  for (const auto& row : rows) {
+    (table.head.empty() ? table.head : table.body)
+        .push_back(heading_row({row[0], row[1]}, {row.begin() + 2, row.end()}));
   }
-  return safe;
-}
-
-std::string markdown_table(const Rows& table) {
-  std::string text;
-  for (const auto& row : table) {
-    text += fmt::format("| {} |\n", fmt::join(row | std::views::transform(markdown_text), " | "));
-    if (&row == table.data()) text += "|---|---|--:|--:|--:|--:|---|\n";
-  }
-  return text;
+  return table;
 }
 
 std::vector<std::string> remarks_on(const Evaluation& evaluation) {
@@ -171,7 +154,7 @@ std::string evaluation_json(const Evaluations& results, bool with_files) {
       if (with_files) entry["predictions"] = predictions_name(results, dataset, model);
     }
   }
-  return list.dump(2, ' ', false, lenient) + "\n";
+  return list.dump(2, ' ', false, json::error_handler_t::replace) + "\n";  // a path need not be UTF-8
 }
 
 std::string evaluation_junit(const Evaluations& results) {
@@ -193,7 +176,7 @@ std::string evaluation_markdown(const Evaluations& results) {
   const size_t failures = results.failures();
   std::string text = failures == 0 ? "## Evaluation\n"
                                    : fmt::format("## Evaluation: {} failed\n", count_of(failures, "check"));
-  for (const Rows& table : tables_of(results)) text += "\n" + markdown_table(table);
+  for (const Rows& table : tables_of(results)) text += "\n" + to_markdown(as_table(table));
   const std::vector<std::string> notes = evaluation_notes(results);
   if (!notes.empty()) text += "\n";
   for (const std::string& note : notes) text += fmt::format("- {}\n", markdown_text(note));
