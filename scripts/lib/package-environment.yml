@@ -1,0 +1,6 @@
+# What scripts/slow/package builds the conda package with.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build=0.63
