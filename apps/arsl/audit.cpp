@@ -1,5 +1,6 @@
 #include "audit/findings.h"
 #include "commands.h"
+#include "data/boxes.h"
 #include "options.h"
 #include "runs/study_record.h"
 #include "studies.h"
@@ -14,6 +15,7 @@ struct Arguments {
   PredictorOptions predictor;
   fs::path out;
   bool json = false;
+  bool crops = false;
 };
 
 LabelAudit dispute_labels(const ScannedDataset& dataset, const Model& model,
@@ -26,17 +28,34 @@ LabelAudit dispute_labels(const ScannedDataset& dataset, const Model& model,
                       model.seen);
 }
 
+// A model disputes the labels of crops, which is what a classifier sees.
+CheckedBoxes open_for_audit(const Arguments& arguments) {
+  const DatasetArguments& given = arguments.dataset;
+  if (arguments.crops || !arguments.model.empty() || !is_box_dataset(given.name)) return {given.open()};
+  CheckedBoxes checked = check_boxes(given.name);
+  checked.dataset = with_background_class(limit_dataset(std::move(checked.dataset), given.limit));
+  return checked;
+}
+
+Model load_classifier(const std::string& name) {
+  Model model = load_model(find_model(name));
+  if (model.task != ModelTask::classify) reject("--model needs a classifier, and {} is a detector", name);
+  return model;
+}
+
 void run_audit(const Arguments& arguments, bool with_split) {
   check(arguments.split);
   if (fs::exists(arguments.out) && !fs::is_directory(arguments.out))
     reject("--out {} is a file; give a folder", arguments.out.string());
-  Dataset opened = name_signers(arguments.dataset.open(), arguments.split.signer_pattern);
+  auto [opened, faults] = open_for_audit(arguments);
+  opened = name_signers(std::move(opened), arguments.split.signer_pattern);
   std::optional<Model> model;
   if (!arguments.model.empty())
-    match_classes(opened.classes, model.emplace(load_model(find_model(arguments.model))).classes);
+    match_classes(opened.classes, model.emplace(load_classifier(arguments.model)).classes);
 
   const ScannedDataset dataset = scan_readable(std::move(opened));
   Audit audit = audit_dataset(dataset);
+  if (dataset.has_boxes) audit.boxes = audit_boxes(dataset, std::move(faults));
   if (with_split) audit.split = audit_split(dataset, arguments.split);
   if (model) audit.labels = dispute_labels(dataset, *model, arguments.predictor);
 
@@ -58,6 +77,7 @@ void define_audit(CLI::App& command) {
   command.remove_option(command.get_option("--skip-bad"));  // an audit lists them and goes on
   CLI::App* split = command.add_option_group("Split", "Any of these adds the split's leakage");
   add_split_options(*split, arguments->split);
+  command.add_flag("--crops", arguments->crops, "Audit a box dataset's crops, as a classifier sees them");
   command.add_option("--model", arguments->model, "Rank likely label errors with this model");
   add_predictor_options(command, arguments->predictor);
   command.add_option("--out", arguments->out, "A folder for audit.html and audit.json [results/NAME-audit]");

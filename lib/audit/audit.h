@@ -1,7 +1,7 @@
 // What is wrong with a dataset, a split of it, and its labels. Pictures are named by their sample's index.
 #pragma once
 
-#include "data/groups.h"
+#include "audit/box_audit.h"
 #include "data/split.h"
 #include "learn/vote.h"
 
@@ -48,9 +48,10 @@ struct Audit {
   Members shapes;  // the pictures of each, the commonest first
   std::optional<SplitAudit> split;
   std::optional<LabelAudit> labels;
+  std::optional<BoxAudit> boxes;
 };
 
-// Leaves out the split and the labels. A dataset with no readable picture is an InputError.
+// Leaves out the split, the labels and the boxes. A dataset with no readable picture is an InputError.
 Audit audit_dataset(const ScannedDataset& dataset);
 
 SplitAudit audit_split(const ScannedDataset& dataset, const SplitOptions& options);

@@ -4,59 +4,15 @@
 #include <map>
 #include <set>
 
+#include "audit/finding.h"
 #include "data/leakage.h"
+#include "report/box_sheets.h"
 #include "report/page.h"
-#include "report/table.h"
-#include "report/thumbnails.h"
 
 namespace arsl {
 namespace {
 
 constexpr size_t examples_shown = 8;
-constexpr size_t rows_shown = 16;
-
-struct Example {
-  size_t sample = 0;
-  std::string remark;
-};
-
-struct Gallery {
-  std::string caption;
-  std::vector<Example> examples;
-};
-
-struct Finding {
-  Section section;
-  std::vector<Gallery> galleries;
-};
-
-template <typename Item>
-std::span<const Item> first_rows(const std::vector<Item>& items) {
-  return std::span(items).first(std::min(items.size(), rows_shown));
-}
-
-std::string caption_for(std::string_view what, size_t rows) {
-  return rows <= rows_shown ? fmt::format("{}.", what)
-                            : fmt::format("{}: the first {} of {}. The JSON lists all.", what, rows_shown,
-                                          with_commas(rows));
-}
-
-std::string with_share(size_t count, size_t total) {
-  return fmt::format("{} ({}%)", with_commas(count), percent(share(count, total)));
-}
-
-// The two ends of groups from all along the list.
-Gallery pairs_from(const Members& groups, std::string caption, const std::string& first = "",
-                   const std::string& second = "") {
-  Gallery gallery{std::move(caption)};
-  const size_t count = std::min(groups.size(), examples_shown);
-  for (size_t i = 0; i < count; ++i) {
-    const std::vector<size_t>& group = groups[i * groups.size() / count];
-    gallery.examples.push_back({group.front(), fmt::format("Pair {}{}", i + 1, first)});
-    gallery.examples.push_back({group.back(), fmt::format("Pair {}{}", i + 1, second)});
-  }
-  return gallery;
-}
 
 const std::string& label_of(const Dataset& dataset, size_t sample) {
   return dataset.classes[dataset.samples[sample].label].name;
@@ -207,30 +163,68 @@ Finding label_errors(const ScannedDataset& dataset, const LabelAudit& labels) {
 }
 
 std::vector<Finding> findings_of(const ScannedDataset& dataset, const Audit& audit) {
-  std::vector<Finding> findings{broken_files(dataset), duplicates(dataset, audit), conflicts(dataset, audit),
-                                balance(dataset, audit), sizes(dataset, audit)};
+  std::vector<Finding> findings{broken_files(dataset)};
+  if (audit.boxes) std::ranges::move(box_findings(dataset, *audit.boxes), std::back_inserter(findings));
+  findings.insert(findings.end(), {duplicates(dataset, audit), conflicts(dataset, audit)});
+  if (!audit.boxes) findings.push_back(balance(dataset, audit));
+  findings.push_back(sizes(dataset, audit));
   if (audit.split) findings.push_back(leakage(dataset, *audit.split));
   if (audit.labels) findings.push_back(label_errors(dataset, *audit.labels));
   return findings;
 }
 
-Html gallery_html(const Dataset& dataset, const Gallery& gallery, Thumbnails& thumbnails) {
+std::optional<Html> picture_of(const ScannedDataset& dataset, size_t index, Thumbnails& thumbnails) {
+  const Sample& sample = dataset.samples[index];
+  if (!dataset.has_boxes) return thumbnails.show(sample.file);
+  std::vector<DrawnBox> boxes;
+  for (const LabelledBox& each : first_rows(sample.boxes))
+    boxes.push_back({each.box, dataset.classes[each.label].name});
+  return show_boxes(sample.file, dataset.shapes[index].width, dataset.shapes[index].height, boxes,
+                    thumbnails);
+}
+
+Html gallery_html(const ScannedDataset& dataset, const Gallery& gallery, Thumbnails& thumbnails) {
   if (gallery.examples.empty()) return {};
   Html cards;
   for (const auto& [index, remark] : gallery.examples) {
     const Sample& sample = dataset.samples[index];
-    cards += markup("<li>{}<b>{}</b>{}<small>{}</small></li>", thumbnails.show(sample.file).value_or(Html()),
+    cards += markup("<li>{}<b>{}</b>{}<small>{}</small></li>",
+                    picture_of(dataset, index, thumbnails).value_or(Html()),
                     isolated(label_of(dataset, index)), isolated(remark), isolated(sample.path));
   }
-  return markup("<figure><figcaption>{}</figcaption><ul class=mistakes>{}</ul></figure>", gallery.caption,
-                cards);
+  return markup("<figure><figcaption>{}</figcaption><ul class=\"mistakes{}\">{}</ul></figure>",
+                gallery.caption, dataset.has_boxes ? " boxes" : "", cards);
 }
 
+// The background is no class.
 std::string summary_of(const Dataset& dataset) {
-  return fmt::format("{} in {} classes", count_of(dataset.samples.size(), "picture"), dataset.classes.size());
+  return fmt::format("{} in {} classes", count_of(dataset.samples.size(), "picture"),
+                     dataset.classes.size() - (dataset.has_boxes ? 1 : 0));
 }
 
 }  // namespace
+
+std::string caption_for(std::string_view what, size_t rows) {
+  return rows <= rows_shown ? fmt::format("{}.", what)
+                            : fmt::format("{}: the first {} of {}. The JSON lists all.", what, rows_shown,
+                                          with_commas(rows));
+}
+
+std::string with_share(size_t count, size_t total) {
+  return fmt::format("{} ({}%)", with_commas(count), percent(share(count, total)));
+}
+
+Gallery pairs_from(const Members& groups, std::string caption, const std::string& first,
+                   const std::string& second) {
+  Gallery gallery{std::move(caption)};
+  const size_t count = std::min(groups.size(), examples_shown);
+  for (size_t i = 0; i < count; ++i) {
+    const std::vector<size_t>& group = groups[i * groups.size() / count];
+    gallery.examples.push_back({group.front(), fmt::format("Pair {}{}", i + 1, first)});
+    gallery.examples.push_back({group.back(), fmt::format("Pair {}{}", i + 1, second)});
+  }
+  return gallery;
+}
 
 std::string audit_text(const ScannedDataset& dataset, const Audit& audit) {
   std::string text = to_text(Section{"Audit of " + dataset.name, {summary_of(dataset) + '.'}});

@@ -24,6 +24,7 @@ class JsonWriter {
         {"conflicts", conflicts()},
         {"classes", classes()},
         {"sizes", sizes()}};
+    if (audit_.boxes) json["boxes"] = boxes(*audit_.boxes);
     if (audit_.split) json["split"] = split(*audit_.split);
     if (audit_.labels) json["label_errors"] = label_errors(*audit_.labels);
     return json;
@@ -70,6 +71,26 @@ class JsonWriter {
       if (&samples != audit_.shapes.data()) size["paths"] = paths(samples);
       return size;
     });
+  }
+
+  Json boxes(const BoxAudit& found) const {
+    Json classes = Json::array();
+    for (const ClassBoxes& each : found.classes) {
+      Json counts{{"label", dataset_.classes[classes.size()].name}, {"boxes", each.boxes}};
+      for (const Part part : {Part::train, Part::validation, Part::test})
+        counts[name_of(part)] = each.by_part.at(static_cast<size_t>(part));
+      classes.push_back(counts);
+    }
+    const auto fault_json = [](const LabelFault& fault) {
+      return Json{{"kind", name_of(fault.kind)},
+                  {"file", fault.file},
+                  {"line", fault.line},
+                  {"reason", fault.reason}};
+    };
+    return {{"count", found.areas.size()}, {"faults", list(found.faults, fault_json)},
+            {"classes", classes},          {"backgrounds", paths(found.backgrounds)},
+            {"tiny", paths(found.tiny)},   {"doubled", paths(found.doubled)},
+            {"photos", found.photos},      {"divided_photos", groups(found.divided_photos)}};
   }
 
   Json split(const SplitAudit& found) const {

@@ -1,15 +1,21 @@
 #include "report/charts.h"
 
+#include <embedded_template.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "report/table.h"
+
 namespace arsl {
 namespace {
 
 // A plot's units are about half a pixel, so that whole numbers are exact enough.
+constexpr int plot_width = 960;
+constexpr int plot_height = 600;
 constexpr int plot_left = 104;
 constexpr int plot_right = 930;
 constexpr int plot_top = 16;
@@ -22,7 +28,15 @@ std::string colour_of(size_t index) {
                                   "#8a5a3c", "#cf5aa8", "#4b5563", "#8f8f14", "#149bb0"};
   constexpr size_t golden_angle = 137;
   if (index < palette.size()) return palette.at(index);
-  return fmt::format("hsl({} 60% {}%)", index * golden_angle % 360, 34 + index % 3 * 9);
+  // In hexadecimal, which every program that reads SVG knows.
+  cv::Mat_<cv::Vec3f> colour(1, 1, cv::Vec3f(index * golden_angle % 360, 0.34F + index % 3 * 0.09F, 0.6F));
+  cv::cvtColor(colour, colour, cv::COLOR_HLS2RGB);
+  const cv::Vec3b rgb = colour(0) * 255;
+  return fmt::format("#{:02x}{:02x}{:02x}", rgb[0], rgb[1], rgb[2]);
+}
+
+std::string colour_of(const Series& series) {
+  return series.style == Series::Style::bold ? "#1c2430" : colour_of(series.colour);
 }
 
 struct Axis {
@@ -78,21 +92,22 @@ Html draw_axes(const Plot& plot, const Frame& frame) {
   for (const double tick : frame.x.ticks()) {
     const int x = frame.place({tick, frame.y.low}).x;
     grid += markup("M{} {}V{}", x, plot_top, plot_bottom);
-    texts += markup("<text x={} y={}>{:g}</text>", x, plot_bottom + 32, tick);
+    texts += markup("<text x=\"{}\" y=\"{}\">{:g}</text>", x, plot_bottom + 32, tick);
   }
   for (const double tick : frame.y.ticks()) {
     const int y = frame.place({frame.x.low, tick}).y;
     grid += markup("M{} {}H{}", plot_left, y, plot_right);
-    texts += markup("<text class=end x={} y={}>{:g}</text>", plot_left - 12, y + 8, tick);
+    texts += markup("<text class=\"end\" x=\"{}\" y=\"{}\">{:g}</text>", plot_left - 12, y + 8, tick);
   }
-  texts += markup("<text x={} y={}>{}</text>", (plot_left + plot_right) / 2, plot_bottom + 68, plot.x_name);
+  texts += markup("<text x=\"{}\" y=\"{}\">{}</text>", (plot_left + plot_right) / 2, plot_bottom + 68,
+                  plot.x_name);
   texts += markup("<text transform=\"translate(22 {})rotate(-90)\">{}</text>", (plot_top + plot_bottom) / 2,
                   plot.y_name);
   if (plot.marker) {
-    texts += markup("<path class=marker d=\"M{} {}V{}\"/>", frame.place({*plot.marker, frame.y.low}).x,
+    texts += markup("<path class=\"marker\" d=\"M{} {}V{}\"/>", frame.place({*plot.marker, frame.y.low}).x,
                     plot_top, plot_bottom);
   }
-  return markup("<path class=grid d=\"{}\"/>{}", grid, texts);
+  return markup("<path class=\"grid\" d=\"{}\"/>{}", grid, texts);
 }
 
 Html path_through(const Series& series, const Frame& frame) {
@@ -112,10 +127,10 @@ Html path_through(const Series& series, const Frame& frame) {
 }
 
 Html draw_series(const Series& series, const Frame& frame) {
-  constexpr std::array<std::string_view, 4> classes = {"line", "faint", "grey", "dots"};
+  constexpr std::array<std::string_view, 5> classes = {"line", "faint", "grey", "dots", "bold"};
   const auto style = series.points.size() == 1 ? Series::Style::dots : series.style;
-  return markup("<path class={} stroke=\"{}\" d=\"{}\"><title>{}</title></path>",
-                classes.at(static_cast<size_t>(style)), colour_of(series.colour), path_through(series, frame),
+  return markup("<path class=\"{}\" stroke=\"{}\" d=\"{}\"><title>{}</title></path>",
+                classes.at(static_cast<size_t>(style)), colour_of(series), path_through(series, frame),
                 series.name);
 }
 
@@ -127,7 +142,7 @@ Html name_dots(const Series& series, const Frame& frame) {
     return points[points.size() / 2].*axis;
   };
   const cv::Point middle = frame.place({median(&Point::x), median(&Point::y)});
-  return markup("<text class=tag x={} y={}>{}</text>", middle.x, middle.y + 8, series.name);
+  return markup("<text class=\"tag\" x=\"{}\" y=\"{}\">{}</text>", middle.x, middle.y + 8, series.name);
 }
 
 bool starts_code_point(char byte) { return (byte & 0xC0) != 0x80; }
@@ -146,9 +161,10 @@ struct MatrixLayout {
   int font;    // of the counts
 };
 
-MatrixLayout lay_out(const Confusion& confusion, const std::vector<Class>& classes) {
+MatrixLayout lay_out(const Confusion& confusion, const std::vector<Class>& classes, MatrixCells cells) {
   size_t largest = 1;
   for (const auto& row : confusion) largest = std::max(largest, std::ranges::max(row));
+  if (cells == MatrixCells::shares) largest = 100;
   int longest = 0;
   for (const Class& label : classes) {
     const auto letters = std::ranges::count_if(shortened(label.name) + label.letter, starts_code_point);
@@ -160,25 +176,68 @@ MatrixLayout lay_out(const Confusion& confusion, const std::vector<Class>& class
 }
 
 // Mistakes are shaded by the square root of their share, or rare ones would not show.
-Html draw_count(size_t count, double share, bool right, cv::Point corner, int cell) {
+Html draw_count(const std::string& count, double share, bool right, cv::Point corner, int cell) {
   const double strength = 0.1 + 0.9 * (right ? share : std::sqrt(share));
   return markup(
-      "<path class={0} opacity={1:.2f} d=\"M{2} {3}h{4}v{4}h-{4}\"/><text{5} x={6} y={7}>{8}</text>",
-      right ? "hit" : "miss", strength, corner.x, corner.y, cell, strength > 0.65 ? " class=light" : "",
+      "<path class=\"{0}\" opacity=\"{1:.2f}\" d=\"M{2} {3}h{4}v{4}h-{4}\"/><text{5} x=\"{6}\" "
+      "y=\"{7}\">{8}</text>",
+      right ? "hit" : "miss", strength, corner.x, corner.y, cell, strength > 0.65 ? " class=\"light\"" : "",
       corner.x + cell / 2, corner.y + cell / 2 + 4, count);
 }
 
-Html draw_counts(const Confusion& confusion, int cell) {
+Html draw_counts(const Confusion& confusion, int cell, MatrixCells cells) {
   Html html;
   for (int row = 0; row < std::ssize(confusion); ++row) {
     const double support = std::accumulate(confusion[row].begin(), confusion[row].end(), 0.0);
     for (int column = 0; column < std::ssize(confusion); ++column) {
       const size_t count = confusion[row][column];
-      if (count > 0)
-        html += draw_count(count, count / support, row == column, {column * cell, row * cell}, cell);
+      if (count == 0) continue;
+      const double share = count / support;
+      const std::string rounded = share < 0.005 ? "<1" : fmt::format("{:.0f}", 100 * share);
+      html += draw_count(cells == MatrixCells::counts ? std::to_string(count) : rounded, share, row == column,
+                         {column * cell, row * cell}, cell);
     }
   }
   return html;
+}
+
+bool is_in_legend(const Series& series) {
+  return !series.points.empty() && series.style != Series::Style::faint &&
+         series.style != Series::Style::grey;
+}
+
+// Under the plot, in as many rows as it takes. Returns the height of both.
+int add_legend(Html& drawing, const Plot& plot) {
+  constexpr int row_height = 34;
+  constexpr int letter_width = 14;  // generous, since the font is the reader's
+  constexpr int key_width = 40;
+  cv::Point at(plot_left, plot_height + row_height / 2);
+  for (const Series& series : plot.series) {
+    if (!is_in_legend(series)) continue;
+    const auto is_seen = [](char byte) {
+      return starts_code_point(byte) && byte != '\xE2';
+    };  // not an isolate
+    const int width =
+        key_width + 16 + letter_width * static_cast<int>(std::ranges::count_if(series.name, is_seen));
+    if (at.x > plot_left && at.x + width > plot_width) at = {plot_left, at.y + row_height};
+    drawing +=
+        markup(R"(<path class="bold" stroke="{}" d="M{} {}h26"/><text class="start" x="{}" y="{}">{}</text>)",
+               colour_of(series), at.x, at.y, at.x + key_width, at.y + 8, series.name);
+    at.x += width;
+  }
+  return at.y + row_height / 2 + 6;
+}
+
+// `scale` is from the drawing's units to pixels.
+std::string svg_file(const std::string& title, std::string_view kind, const cv::Rect& view, double scale,
+                     const Html& drawing) {
+  const Html svg =
+      markup(R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="{0} {1} {2} {3}" width="{4}" height="{5}" )"
+             R"(font-family="DejaVu Sans, Arial, sans-serif"><title>{6}</title><style>{7}</style>)"
+             R"(<rect x="{0}" y="{1}" width="{2}" height="{3}" fill="#fff"/><g class="{8}">{9}</g></svg>)",
+             view.x, view.y, view.width, view.height, view.width * scale, view.height * scale, title,
+             Html{figure_style}, kind, drawing);
+  return legible(svg.source) + '\n';
 }
 
 }  // namespace
@@ -189,30 +248,34 @@ std::string class_caption(const Class& label) {
   return isolate(shortened(label.name)) + (one_word ? "" : " (" + isolate(label.letter) + ')');
 }
 
-Html draw_plot(const Plot& plot) {
+Figure draw_plot(const Plot& plot) {
   const std::optional<Frame> frame = frame_of(plot);
   if (!frame) return {};
-  Html marks;
+  Html drawing = draw_axes(plot, *frame);
   Html tags;
   Html legend;
   for (const Series& series : plot.series) {
     if (series.points.empty()) continue;
-    marks += draw_series(series, *frame);
+    drawing += draw_series(series, *frame);
     if (series.style == Series::Style::dots) tags += name_dots(series, *frame);
-    if (series.style == Series::Style::line || series.style == Series::Style::dots) {
-      legend +=
-          markup("<span><i style=\"background:{}\"></i>{}</span>", colour_of(series.colour), series.name);
-    }
+    if (is_in_legend(series))
+      legend += markup("<span><i style=\"background:{}\"></i>{}</span>", colour_of(series), series.name);
   }
-  return markup(
-      "<figure class=plot><figcaption>{0}</figcaption><svg viewBox=\"0 0 960 600\" role=img "
-      "aria-label=\"{0}\">"
-      "{1}{2}{3}</svg><div class=legend>{4}</div></figure>\n",
-      plot.title, draw_axes(plot, *frame), marks, tags, legend);
+  drawing += tags;
+  const Html html = markup(
+      "<figure class=plot><figcaption>{0}</figcaption><svg class=chart viewBox=\"0 0 {1} {2}\" role=img "
+      "aria-label=\"{0}\">{3}</svg><div class=legend>{4}</div></figure>\n",
+      plot.title, plot_width, plot_height, drawing, legend);
+  constexpr int title_height = 44;
+  drawing += markup(R"(<text x="{}" y="-12">{}</text>)", plot_width / 2, plot.title);
+  const int height = add_legend(drawing, plot);
+  return {plot.title, html,
+          svg_file(plot.title, "chart", {0, -title_height, plot_width, title_height + height}, 0.5, drawing)};
 }
 
-Html draw_confusion(const Confusion& confusion, const std::vector<Class>& classes) {
-  const auto [cell, margin, font] = lay_out(confusion, classes);
+Figure draw_confusion(const std::string& title, const Confusion& confusion, const std::vector<Class>& classes,
+                      MatrixCells cells) {
+  const auto [cell, margin, font] = lay_out(confusion, classes, cells);
   const int side = cell * static_cast<int>(classes.size());
   Html grid;
   for (int at = 0; at <= side; at += cell) grid += markup("M{0} 0V{1}M0 {0}H{1}", at, side);
@@ -220,21 +283,21 @@ Html draw_confusion(const Confusion& confusion, const std::vector<Class>& classe
   Html columns;
   for (size_t i = 0; i < classes.size(); ++i) {
     const size_t middle = i * cell + cell / 2 + 4;
-    rows += markup("<text x=-6 y={}>{}</text>", middle, class_caption(classes[i]));
-    columns += markup("<text x=6 y={}>{}</text>", middle, class_caption(classes[i]));
+    rows += markup(R"(<text x="-6" y="{}">{}</text>)", middle, class_caption(classes[i]));
+    columns += markup(R"(<text x="6" y="{}">{}</text>)", middle, class_caption(classes[i]));
   }
+  const Html drawing = markup(
+      R"svg(<path class="grid" d="{0}"/><g font-size="{1}">{2}</g><g class="end">{3}</g>)svg"
+      R"svg(<g class="start" transform="rotate(-90)">{4}</g><text class="title" x="{5}" y="-{6}">Predicted</text>)svg"
+      R"svg(<text class="title" transform="rotate(-90)" x="-{5}" y="-{6}">True</text>)svg",
+      grid, font, draw_counts(confusion, cell, cells), rows, columns, side / 2, margin - 14);
   const int whole = margin + side + 2;
-  return markup(
-      "<figure><figcaption>Confusion matrix of the test pictures, shaded by share of the true "
-      "class.</figcaption>"
-      "<div class=scroll><svg class=matrix role=img aria-label=\"Confusion matrix\" viewBox=\"-{0} -{0} {1} "
-      "{1}\" "
-      "style=\"max-width:{1}px;--least:{2}px\"><path class=grid d=\"{3}\"/><g font-size={4}>{5}</g>"
-      "<g class=end>{6}</g><g class=start transform=\"rotate(-90)\">{7}</g>"
-      "<text class=title x={8} y=-{9}>Predicted</text>"
-      "<text class=title transform=\"rotate(-90)\" x=-{8} y=-{9}>True</text></svg></div></figure>\n",
-      margin, whole, whole * 4 / 5, grid, font, draw_counts(confusion, cell), rows, columns, side / 2,
-      margin - 14);
+  return {title,
+          markup("<figure><figcaption>{0}</figcaption><div class=scroll><svg class=matrix role=img "
+                 "aria-label=\"Confusion matrix\" viewBox=\"-{1} -{1} {2} {2}\" "
+                 "style=\"max-width:{2}px;--least:{3}px\">{4}</svg></div></figure>\n",
+                 title, margin, whole, whole * 4 / 5, drawing),
+          svg_file(title, "matrix", {-margin, -margin, whole, whole}, 1, drawing)};
 }
 
 }  // namespace arsl

@@ -1,17 +1,16 @@
-// Figures as inline SVG.
+// Figures as SVG.
 #pragma once
 
 #include "core/labels.h"
 #include "metrics/classification.h"
 #include "metrics/curves.h"
-#include "report/html.h"
+#include "report/figure.h"
 
 namespace arsl {
 
 struct Series {
-  // Lines and dots are named in the legend, and dots at their middle too. The others show their name on
-  // hover.
-  enum class Style { line, faint, grey, dots };
+  // Faint and grey ones show their name only on hover. Dots are named at their middle too. Bold is black.
+  enum class Style { line, faint, grey, dots, bold };
 
   std::string name;
   std::vector<Point> points;
@@ -30,9 +29,13 @@ struct Plot {
 };
 
 // Nothing if there are no points. Lines are thinned to what the eye can tell apart.
-Html draw_plot(const Plot& plot);
+Figure draw_plot(const Plot& plot);
 
-Html draw_confusion(const Confusion& confusion, const std::vector<Class>& classes);
+// Shares are percentages of the row. Either way, cells are shaded by them.
+enum class MatrixCells { counts, shares };
+
+Figure draw_confusion(const std::string& title, const Confusion& confusion, const std::vector<Class>& classes,
+                      MatrixCells cells);
 
 // The name and the letter as plain text, each isolated so that it keeps its own direction.
 std::string class_caption(const Class& label);

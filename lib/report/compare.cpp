@@ -21,11 +21,12 @@ Row column_of(const ReportedRun& run, const Results& results, const Texts& keys)
   append(column, {{std::to_string(best - results.best.begin() + 1)},
                   {leakage_text(summary.trust)},
                   {independence_text(summary.trust)},
-                  {percent(summary.test.macro.f1)}});
+                  {percent(macro_f1(summary))}});
   Row accuracies = accuracy_cells({&run});
   if (*best == &run) accuracies.front().style = Cell::Style::best;
   append(column, accuracies);
   append(column, uncertainty_cells(run));
+  if (has_detector(results.done)) column.push_back(map50_cell(summary));
   return column;
 }
 
@@ -35,6 +36,7 @@ Table side_by_side(std::span<const ReportedRun* const> runs, const Results& resu
                              uncertainty_headings()}) {
     for (const std::string& name : names) table.body.push_back(label_cells({name}));
   }
+  if (has_detector(results.done)) table.body.push_back(label_cells({"Test mAP@0.5"}));
   for (const ReportedRun* run : runs) {
     table.head.front().push_back({run->name});
     const Row column = column_of(*run, results, keys);
@@ -52,7 +54,7 @@ std::string compare_runs(const std::vector<fs::path>& folders, bool as_json) {
   const Texts keys = differing_keys(runs);
   if (as_json) return format_runs_json(results, keys);
 
-  Section section{.title = count_of(runs.size(), "run"), .footnotes = uncertainty_notes()};
+  Section section{.title = count_of(runs.size(), "run"), .footnotes = uncertainty_notes(runs)};
   for (size_t i = 0; i < results.best.size(); ++i) {
     section.notes.push_back(fmt::format("Split {}: {}.", i + 1, describe_split(*results.best[i])));
   }

@@ -44,8 +44,7 @@ class Cards {
 
   Html figure(std::string_view title, const Html& content) const {
     return markup("<figure><figcaption>{}{}</figcaption>{}</figure>", title,
-                  all_shown_ ? "" : " Pictures that are no longer where the run read them are not shown.",
-                  content);
+                  all_shown_ ? "" : missing_pictures_note, content);
   }
 
  private:

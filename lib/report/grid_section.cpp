@@ -41,8 +41,7 @@ std::optional<Table> best_of_each_head(const Runs& runs, Texts keys) {
 
 void add_score_tables(Section& section, const Texts& headings, const std::vector<Entrant>& entrants) {
   section.brief = brief_table(headings, entrants);
-  section.tables.push_back(scores_table(headings, entrants));
-  section.tables.push_back(rates_and_cost_table(headings, entrants));
+  std::ranges::move(full_tables(headings, entrants), std::back_inserter(section.tables));
 }
 
 // A grid that only repeats one experiment: each run, and their mean.
@@ -115,11 +114,8 @@ std::string title_of(const Grid& grid) {
   return grid.keys.empty() ? "Results" : fmt::format("By {}", fmt::join(grid.keys, " and "));
 }
 
-}  // namespace
-
-Section grid_section(const ReportedStudy& study, const Grid& grid) {
-  Section section{study.prefix + title_of(grid)};
-  Runs runs = study.find(grid.runs);
+Section grid_section(const std::string& title, const Grid& grid, Runs runs) {
+  Section section{title};
   // A run that has neither finished nor failed has left no settings to place it by.
   const size_t waiting =
       std::erase_if(runs, [](const ReportedRun* run) { return !run->summary && run->settings.empty(); });
@@ -138,6 +134,19 @@ Section grid_section(const ReportedStudy& study, const Grid& grid) {
     add_comparison(section, runs, roles.compared, !roles.repeated.empty());
   }
   return section;
+}
+
+}  // namespace
+
+std::vector<Section> grid_sections(const ReportedStudy& study, const Grid& grid) {
+  const std::string title = study.prefix + title_of(grid);
+  const Runs runs = study.find(grid.runs);
+  Runs detectors;
+  Runs others;
+  for (const ReportedRun* run : runs) (run->is_detector() ? detectors : others).push_back(run);
+  if (detectors.empty() || finished(others).empty()) return {grid_section(title, grid, runs)};
+  return {grid_section(title + ": classifiers", grid, others),
+          grid_section(title + ": detectors", grid, detectors)};
 }
 
 }  // namespace arsl

@@ -11,8 +11,8 @@ struct nlohmann::adl_serializer<arsl::Html> {
 
 namespace arsl {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageAnswer, split, settings, anchor, test_accuracy, figures,
-                                                  caveat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageAnswer, split, settings, anchor, test_score, score_name,
+                                                  figures, caveat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageSection, title, body)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(PageRun, anchor, settings, split, name, figures, caveat,
                                                   body, best, open)
@@ -21,6 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Page, title, subtitle, command
 
 std::string render_page(const Page& page) {
   nlohmann::json data = page;
+  data["figure_style"] = figure_style;
   data["style"] = page_style;
   return inja::render(page_template, data);
 }

@@ -12,7 +12,8 @@ struct PageAnswer {
   Html split;
   Html settings;
   Html anchor;
-  Html test_accuracy;
+  Html test_score;
+  Html score_name;
   Html figures;
   Html caveat;
 };

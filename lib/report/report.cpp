@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/parallel.h"
+#include "report/detector_tables.h"
 #include "report/page.h"
 #include "report/run_details.h"
 #include "report/sections.h"
@@ -68,10 +69,12 @@ Html notes_html(const Texts& notes) {
 std::vector<Section> comparisons_of(const Results& results) {
   std::vector<Section> sections;
   if (!results.best.empty()) sections.push_back(splits_section(results));
+  if (const auto ablation = ablation_section(results)) sections.push_back(*ablation);
   for (const ReportedStudy& study : results.studies) {
     std::ranges::move(vote_sections(study), std::back_inserter(sections));
     std::ranges::move(search_sections(study), std::back_inserter(sections));
-    for (const Grid& grid : study.record.grids) sections.push_back(grid_section(study, grid));
+    for (const Grid& grid : study.record.grids)
+      std::ranges::move(grid_sections(study, grid), std::back_inserter(sections));
   }
   if (const auto failures = failure_section(results)) sections.push_back(*failures);
   return sections;
@@ -79,36 +82,48 @@ std::vector<Section> comparisons_of(const Results& results) {
 
 Html caveat_of(const ReportedRun& run) { return run.random_weights ? markup("random weights") : Html(); }
 
+Html answer_figures(const RunSummary& summary) {
+  const std::string size =
+      fmt::format("{} in {} class{}", count_of(summary.trust.test.pictures, "test picture"),
+                  summary.record.classes.size(), summary.record.classes.size() == 1 ? "" : "es");
+  if (const auto& detector = summary.detector) {
+    return markup("95% interval {}. mAP@0.5:0.95 is {}% ({}), and {}% on validation. {}.",
+                  interval_text(detector->map50), percent(test_score(summary)),
+                  interval_text(summary.trust.test), percent(validation_score(summary)), size);
+  }
+  return markup("95% interval {}. Validation {}%, macro F1 {}%. {}.", interval_text(summary.trust.test),
+                percent(summary.val_accuracy), percent(summary.test.macro.f1), size);
+}
+
 PageAnswer answer_card(const ReportedRun& run, const Results& results) {
   const RunSummary& summary = *run.summary;
   return {.split = isolated(name_split(run, results)),
           .settings = isolated(name_run(run, results)),
           .anchor = markup("{}", run.anchor),
-          .test_accuracy = markup("{}%", percent(summary.test.accuracy)),
-          .figures = markup("95% interval {}. Validation {}%, macro F1 {}%. {} in {} classes.",
-                            interval_text(summary.trust.test), percent(summary.val_accuracy),
-                            percent(summary.test.macro.f1), count_of(summary.test.pictures, "test picture"),
-                            summary.record.classes.size()),
+          .test_score =
+              markup("{}%", percent(summary.detector ? summary.detector->test.map50 : summary.test.accuracy)),
+          .score_name = markup("{}", summary.detector ? "mAP@0.5" : "accuracy"),
+          .figures = answer_figures(summary),
           .caveat = caveat_of(run)};
 }
 
-PageRun page_run(const ReportedRun& run, const Results& results, Thumbnails& thumbnails) {
-  const bool best = std::ranges::count(results.best, &run) > 0;
-  const bool on_first_split =
-      split_of(run.summary->record) == split_of(results.best.front()->summary->record);
+PageRun page_run(const ReportedRun& run, const Results& results, bool best, Html body) {
+  const RunSummary& summary = *run.summary;
+  const bool on_first_split = split_of(summary.record) == split_of(results.best.front()->summary->record);
   return {.anchor = markup("{}", run.anchor),
           .settings = isolated(name_run(run, results)),
           .split = isolated(name_split(run, results)),
           .name = isolated(run.name),
-          .figures = markup("val. {} · test <b>{}</b>", percent(run.summary->val_accuracy),
-                            percent(run.summary->test.accuracy)),
+          .figures = markup("{}val. {} · test <b>{}</b>", summary.detector ? "mAP@0.5:0.95: " : "",
+                            percent(validation_score(summary)), percent(test_score(summary))),
           .caveat = caveat_of(run),
-          .body = run_details(run, best, thumbnails),
+          .body = std::move(body),
           .best = best,
           .open = on_first_split && (best || is_explained(run.folder))};
 }
 
-void add_runs(Page& page, const Results& results) {
+// Returns each run's tables and figures.
+std::vector<Exhibits> add_runs(Page& page, const Results& results) {
   Runs detailed;
   std::ranges::copy_if(results.done, std::back_inserter(detailed),
                        [](const ReportedRun* run) { return !run->anchor.empty(); });
@@ -121,41 +136,61 @@ void add_runs(Page& page, const Results& results) {
   }
   Thumbnails thumbnails;
   page.runs.resize(detailed.size());
-  parallel_for(detailed.size(),
-               [&](size_t i) { page.runs[i] = page_run(*detailed[i], results, thumbnails); });
+  std::vector<Exhibits> exhibits(detailed.size());
+  parallel_for(detailed.size(), [&](size_t i) {
+    const ReportedRun& run = *detailed[i];
+    const bool best = std::ranges::count(results.best, &run) > 0;
+    RunDetails details =
+        run.is_detector() ? detector_details(run, thumbnails) : classifier_details(run, best, thumbnails);
+    page.runs[i] = page_run(run, results, best, std::move(details.html));
+    exhibits[i] = {run.name, std::move(details.exhibits.tables), std::move(details.exhibits.figures)};
+  });
   page.thumbnails = thumbnails.definitions();
+  return exhibits;
 }
 
-Page page_of(const Results& results, const Section& lead, const Section& answer,
-             const std::vector<Section>& comparisons) {
+// The first section is the answer, which cards show if it is short.
+Page page_of(const Results& results, const Section& lead, std::span<const Section> sections) {
   Page page{.title = markup("{}", lead.title), .notes = notes_html(lead.notes)};
   for (const ReportedStudy& study : results.studies) {
     if (!study.record.command.empty()) page.commands.push_back(markup("{}", study.record.command));
   }
-  const auto add = [&](const Section& section) {
-    page.sections.push_back({isolated(section.title), to_html(section)});
-  };
-  if (results.best.empty() || results.best.size() > most_answer_cards) {
-    add(answer);
-  } else {
+  if (!results.best.empty() && results.best.size() <= most_answer_cards) {
     for (const ReportedRun* run : results.best) page.answers.push_back(answer_card(*run, results));
+    sections = sections.subspan(1);
   }
-  std::ranges::for_each(comparisons, add);
-  if (!results.best.empty()) add(uncertainty_section(results));
-  add_runs(page, results);
+  for (const Section& section : sections)
+    page.sections.push_back({isolated(section.title), to_html(section)});
   return page;
+}
+
+// The terminal's tables too.
+std::vector<Exhibits> exhibits_of(const std::vector<Section>& sections) {
+  std::vector<Exhibits> exhibits;
+  for (const Section& section : sections) {
+    exhibits.push_back({section.title, section.tables, section.plots});
+    if (section.brief) exhibits.push_back({section.title + " in brief", {*section.brief}});
+  }
+  return exhibits;
 }
 
 }  // namespace
 
-std::string write_report(const std::vector<fs::path>& folders, const fs::path& out) {
+std::string write_report(const std::vector<fs::path>& folders, const fs::path& out,
+                         const fs::path& exported) {
   const Results results(folders);
   const Section lead{title_of(results), notes_of(results)};
   const Section answer = answer_section(results);
   const std::vector<Section> comparisons = comparisons_of(results);
+  std::vector<Section> sections{answer};
+  sections.insert(sections.end(), comparisons.begin(), comparisons.end());
+  if (!results.best.empty()) sections.push_back(uncertainty_section(results));
   // The page reads every file, so a damaged one stops the report before anything is replaced.
-  write_file(out / "report.html", render_page(page_of(results, lead, answer, comparisons)));
+  Page page = page_of(results, lead, sections);
+  const std::vector<Exhibits> runs = add_runs(page, results);
+  write_file(out / "report.html", render_page(page));
   write_summaries(results, out);
+  if (!exported.empty()) export_exhibits(exhibits_of(sections), runs, exported);
 
   // On a terminal the last lines are the ones in view.
   std::string text = to_text(lead);

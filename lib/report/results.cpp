@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "metrics/detection_uncertainty.h"
 
 namespace arsl {
 namespace {
@@ -74,6 +75,28 @@ Runs runs_worth_detail(const Results& results) {
     }
   }
   return chosen;
+}
+
+// A rival's p-value, or nothing if it was tested on other pictures.
+using PairedTest = std::function<std::optional<double>(const ReportedRun& rival)>;
+
+PairedTest classifier_test(const ReportedRun& run) {
+  return [own = read_test_answers(run.folder)](const ReportedRun& rival) -> std::optional<double> {
+    const Hits hits = read_test_answers(rival.folder).hits;
+    if (hits.size() != own.hits.size()) return std::nullopt;
+    return paired_p_value(hits, own.hits, own.groups);
+  };
+}
+
+PairedTest detector_test(const ReportedRun& run) {
+  return [own = read_run(run.folder)](const ReportedRun& rival) -> std::optional<double> {
+    const RunRecord other = read_run(rival.folder);
+    const Detections& test = own.detector->test;
+    if (other.detector->test.paths != test.paths) return std::nullopt;
+    return paired_map_p_value(other.detector->test.pictures, test.pictures,
+                              static_cast<int>(std::max(own.classes.size(), other.classes.size())),
+                              own.origins.groups_of(test.paths.size()));
+  };
 }
 
 }  // namespace
@@ -178,20 +201,10 @@ void Results::test_against(const ReportedRun& winner) {
       rivals.push_back(&run);
     }
   }
-  if (rivals.empty()) return;
-  const TestAnswers reference = read_test_answers(winner.folder);
-  std::vector<double> p_values(rivals.size());
-  parallel_for(rivals.size(), [&](size_t i) {
-    const Hits hits = read_test_answers(rivals[i]->folder).hits;
-    if (hits.size() != reference.hits.size()) {
-      reject("{} and {} claim one split but have different test pictures", rivals[i]->folder.string(),
-             winner.folder.string());
-    }
-    p_values[i] = paired_p_value(hits, reference.hits, reference.groups);
-  });
+  const std::vector<double> p_values = paired_p_values(winner, {rivals.begin(), rivals.end()});
   const std::vector<double> corrected = holm_corrected(p_values);
   for (size_t i = 0; i < rivals.size(); ++i) {
-    const double difference = rivals[i]->summary->test.accuracy - winner.summary->test.accuracy;
+    const double difference = test_score(*rivals[i]->summary) - test_score(*winner.summary);
     rivals[i]->against_best = {winner.name, difference, p_values[i], corrected[i]};
   }
 }
@@ -212,6 +225,34 @@ std::vector<Runs> group_by_keys(const Runs& runs, const Texts& keys) {
 
 std::vector<Runs> group_by_split(const Runs& runs) {
   return group_by(finished(runs), [](const ReportedRun* run) { return split_of(run->summary->record); });
+}
+
+bool has_detector(const Runs& runs) { return std::ranges::any_of(runs, &ReportedRun::is_detector); }
+
+std::string score_name(const Runs& runs) {
+  if (!has_detector(runs)) return "accuracy";
+  const bool only = std::ranges::all_of(finished(runs), &ReportedRun::is_detector);
+  return only ? "mAP@0.5:0.95" : "accuracy or a detector's mAP@0.5:0.95";
+}
+
+double macro_f1(const RunSummary& run) {
+  return run.detector ? run.detector->test.macro.f1 : run.test.macro.f1;
+}
+
+std::vector<double> paired_p_values(const ReportedRun& run, const Runs& rivals) {
+  if (rivals.empty()) return {};
+  const auto test = run.is_detector() ? detector_test(run) : classifier_test(run);
+  std::vector<double> p_values(rivals.size());
+  parallel_for(rivals.size(), [&](size_t i) {
+    const std::optional<double> p =
+        rivals[i]->is_detector() == run.is_detector() ? test(*rivals[i]) : std::nullopt;
+    if (!p) {
+      reject("{} and {} claim one split but have different test pictures", rivals[i]->folder.string(),
+             run.folder.string());
+    }
+    p_values[i] = *p;
+  });
+  return p_values;
 }
 
 Runs finished(Runs runs) {

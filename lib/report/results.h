@@ -10,7 +10,7 @@ namespace arsl {
 
 using Texts = std::vector<std::string>;
 
-// A run's test accuracy against that of the best by validation on its split.
+// A run's test score against that of the best by validation on its split.
 struct Contrast {
   std::string best;
   double difference = 0;
@@ -32,6 +32,7 @@ struct ReportedRun {
   // Empty if the run has no such key.
   std::string setting(const std::string& key) const;
   Texts values(const Texts& keys) const;
+  bool is_detector() const { return summary && summary->detector; }
   bool is_vote() const { return summary && !summary->record.members.empty(); }
 };
 
@@ -85,6 +86,19 @@ std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, const Ke
 std::vector<Runs> group_by_keys(const Runs& runs, const Texts& keys);
 // Of the finished runs.
 std::vector<Runs> group_by_split(const Runs& runs);
+
+bool has_detector(const Runs& runs);
+
+// What a run is judged by: accuracy, or a detector's mAP@0.5:0.95.
+inline double validation_score(const RunSummary& run) { return run.merit().first; }
+inline double test_score(const RunSummary& run) { return run.trust.test.accuracy; }
+// What those are for these runs.
+std::string score_name(const Runs& runs);
+
+double macro_f1(const RunSummary& run);
+
+// Of each rival's test score against the run's. All must have finished on one split.
+std::vector<double> paired_p_values(const ReportedRun& run, const Runs& rivals);
 
 Runs finished(Runs runs);
 // The first of the finished runs, of which there must be one, with the most merit.

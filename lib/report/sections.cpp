@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "report/charts.h"
 #include "report/score_tables.h"
+#include "report/trust_sections.h"
 
 namespace arsl {
 namespace {
@@ -148,10 +149,10 @@ Section search_section(const ReportedStudy& study, const Searches& searches) {
     methods.push_back({{repeats.front()->method}, study.find(ids)});
   }
   const std::string base = describe_base(study, *searches.front(), false);
-  Section section{
-      .title = study.prefix + "Search for settings" + (base.empty() ? "" : ": " + base),
-      .figure = draw_plot(plot),
-      .tables = {scores_table({"Method"}, methods), rates_and_cost_table({"Method"}, methods), best}};
+  Section section{.title = study.prefix + "Search for settings" + (base.empty() ? "" : ": " + base),
+                  .tables = full_tables({"Method"}, methods),
+                  .plots = {draw_plot(plot)}};
+  section.tables.push_back(best);
   if (methods.size() < searches.size()) {
     section.notes.emplace_back("± is the standard deviation over a method's repeated searches.");
   }
@@ -187,13 +188,17 @@ Section answer_section(const Results& results) {
     section.notes = {"No run has finished."};
     return section;
   }
-  Table table{"Accuracy and macro F1, %, of the run that validates best on each split.",
+  const bool with_map50 = has_detector(results.best);
+  Table table{fmt::format("The {} and macro F1, %, of the run that validates best on each split.",
+                          score_name(results.best)),
               {heading_row({"Split", "Settings", "Run"}, {"Val.", "Test", "F1"})}};
+  if (with_map50) table.head.back().push_back({"Test mAP@0.5"});
   for (const ReportedRun* run : listed_splits(results, section)) {
     Row& row =
         table.body.emplace_back(label_cells({name_split(*run, results), name_run(*run, results), run->name}));
     append(row, accuracy_cells({run}));
-    row.push_back({percent(run->summary->test.macro.f1)});
+    row.push_back({percent(macro_f1(*run->summary))});
+    if (with_map50) row.push_back(map50_cell(*run->summary));
   }
   section.tables = {table};
   return section;

@@ -12,7 +12,8 @@ Runs listed_splits(const Results& results, Section& section);
 // The best run of each split, chosen by validation.
 Section answer_section(const Results& results);
 
-Section grid_section(const ReportedStudy& study, const Grid& grid);
+// One for its classifiers and one for its detectors, if it has both.
+std::vector<Section> grid_sections(const ReportedStudy& study, const Grid& grid);
 
 // One for each committee: the same members, voting on one split or on each of its folds.
 std::vector<Section> vote_sections(const ReportedStudy& study);

@@ -1,6 +1,8 @@
 #include "report/table.h"
 
+#include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <span>
 
 #include "core/text.h"
@@ -28,19 +30,11 @@ Html rows_html(const std::vector<Row>& rows, std::string_view part, std::string_
   return markup("<{0}>{1}</{0}>", part, html);
 }
 
-// A name from a results folder must not move the cursor or start a line of its own.
-std::string printable(std::string text) {
-  for (char& letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ') letter = ' ';
-  }
-  return text;
-}
-
 std::vector<std::string> row_text(const Row& row) {
   std::vector<std::string> texts;
   for (const Cell& cell : row) {
-    texts.push_back(printable(cell.text + (cell.style == Cell::Style::best ? "*" : "") +
-                              (cell.note.empty() ? "" : " (" + cell.note + ")")));
+    texts.push_back(legible(cell.text + (cell.style == Cell::Style::best ? "*" : "") +
+                            (cell.note.empty() ? "" : " (" + cell.note + ")")));
     texts.resize(texts.size() + cell.span - 1);
   }
   while (!texts.empty() && texts.back().empty()) texts.pop_back();
@@ -52,7 +46,7 @@ std::string table_text(const Table& table) {
   for (const auto* part : {&table.head, &table.body, &table.foot}) {
     for (const Row& row : *part) rows.push_back(row_text(row));
   }
-  return (table.caption.empty() ? "" : printable(table.caption) + '\n') + format_columns(rows);
+  return (table.caption.empty() ? "" : legible(table.caption) + '\n') + format_columns(rows);
 }
 
 }  // namespace
@@ -86,6 +80,28 @@ std::string count_of(size_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
+std::vector<bool> label_columns(const Table& table) {
+  std::vector<bool> labels;
+  for (const auto* part : {&table.body, &table.foot, &table.head}) {
+    for (const Row& row : *part) {
+      size_t column = 0;
+      for (const Cell& cell : row) {
+        labels.resize(std::max(labels.size(), column + cell.span));
+        labels[column] = cell.style == Cell::Style::label;  // the last row of headings decides
+        column += cell.span;
+      }
+    }
+  }
+  return labels;
+}
+
+std::string legible(std::string_view text) {
+  using nlohmann::json;
+  std::string valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+  std::ranges::replace_if(valid, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  return valid;
+}
+
 Html to_html(const Table& table) {
   return markup(
       "<figure><figcaption dir=auto>{}</figcaption><div class=scroll><table>{}{}{}</table></div></figure>\n",
@@ -97,19 +113,20 @@ Html to_html(const Section& section) {
   Html html;
   for (const std::string& note : section.notes) html += paragraph(note);
   html += section.figure;
+  for (const Figure& plot : section.plots) html += plot.html;
   for (const Table& table : section.tables) html += to_html(table);
   for (const std::string& note : section.footnotes) html += paragraph(note);
   return html;
 }
 
 std::string to_text(const Section& section) {
-  std::string text = fmt::format("== {} ==\n", printable(section.title));
-  for (const std::string& note : section.notes) text += printable(note) + '\n';
+  std::string text = fmt::format("== {} ==\n", legible(section.title));
+  for (const std::string& note : section.notes) text += legible(note) + '\n';
   for (const Table& table : section.brief ? std::span(&*section.brief, 1) : section.tables) {
     text += '\n' + table_text(table);
   }
   if (!section.footnotes.empty()) text += '\n';
-  for (const std::string& note : section.footnotes) text += printable(note) + '\n';
+  for (const std::string& note : section.footnotes) text += legible(note) + '\n';
   return text + '\n';
 }
 

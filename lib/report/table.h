@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "report/html.h"
+#include "report/figure.h"
 
 namespace arsl {
 
@@ -35,6 +35,7 @@ struct Section {
   std::vector<Table> tables;
   std::vector<std::string> footnotes;
   std::optional<Table> brief;  // what a terminal shows instead of the tables
+  std::vector<Figure> plots;   // after the notes
 };
 
 constexpr auto no_figure = "–";
@@ -52,6 +53,17 @@ std::string percent(double fraction);
 std::string with_commas(size_t number);
 // "1 run" or "1,200 runs".
 std::string count_of(size_t number, std::string_view noun);
+
+// Whether each column holds labels, rather than figures.
+std::vector<bool> label_columns(const Table& table);
+
+// Valid UTF-8 with no control character, which would move a terminal's cursor and which XML cannot hold.
+std::string legible(std::string_view text);
+
+// Text that Markdown shows as it is, in a cell or as a paragraph.
+std::string markdown_text(std::string_view text);
+// The caption, then a table as GitHub reads it.
+std::string to_markdown(const Table& table);
 
 Html to_html(const Table& table);
 // Without the title.

@@ -10,18 +10,17 @@
 namespace arsl {
 namespace {
 
-constexpr int thumbnail_size = 96;
 constexpr int thumbnail_quality = 70;
 
-std::string thumbnail_of(const fs::path& file) {
+Html image_of(const fs::path& file, int side, const std::string& id) {
   try {
-    cv::Mat picture = read_picture(file, thumbnail_size);
-    if (std::max(picture.rows, picture.cols) > thumbnail_size) {
-      picture = resized(picture, with_longer_side(picture.size(), thumbnail_size));
-    }
-    return base64(encode_jpeg(picture, thumbnail_quality));
+    cv::Mat picture = read_picture(file, side);
+    if (std::max(picture.rows, picture.cols) > side)
+      picture = resized(picture, with_longer_side(picture.size(), side));
+    return markup("<image id={0} width={1} height={1} href=\"data:image/jpeg;base64,{2}\"/>\n", id, side,
+                  Html{base64(encode_jpeg(picture, thumbnail_quality))});
   } catch (const InputError&) {
-    return "";  // the dataset has moved or gone, which the page says
+    return {};  // the dataset has moved or gone, which the page says
   }
 }
 
@@ -35,26 +34,22 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-std::optional<Html> Thumbnails::show(const fs::path& file) {
-  const std::string id = fmt::format("p{:x}", hash64(file.native()));
+std::optional<Html> Thumbnails::show(const fs::path& file, int side, const Html& overlay) {
+  const std::string id = fmt::format("p{:x}-{}", hash64(file.native()), side);
   std::unique_lock lock(mutex_);
-  if (!jpegs_.contains(id)) {
+  if (!images_.contains(id)) {
     lock.unlock();
-    std::string jpeg = thumbnail_of(file);
+    Html image = image_of(file, side, id);
     lock.lock();
-    jpegs_.emplace(id, std::move(jpeg));
+    images_.emplace(id, std::move(image));
   }
-  if (jpegs_.at(id).empty()) return std::nullopt;
-  return markup("<svg viewBox=\"0 0 {0} {0}\"><use href=\"#{1}\"/></svg>", thumbnail_size, id);
+  if (images_.at(id).source.empty()) return std::nullopt;
+  return markup("<svg viewBox=\"0 0 {0} {0}\"><use href=\"#{1}\"/>{2}</svg>", side, id, overlay);
 }
 
 Html Thumbnails::definitions() const {
   Html images;
-  for (const auto& [id, jpeg] : jpegs_) {
-    if (jpeg.empty()) continue;
-    images += markup("<image id={0} width={1} height={1} href=\"data:image/jpeg;base64,{2}\"/>\n", id,
-                     thumbnail_size, Html{jpeg});
-  }
+  for (const auto& [id, image] : images_) images += image;
   return markup("<svg class=store aria-hidden=true><defs>{}</defs></svg>", images);
 }
 

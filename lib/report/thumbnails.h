@@ -12,17 +12,20 @@ namespace arsl {
 
 std::string base64(std::string_view bytes);
 
+constexpr auto missing_pictures_note = " Pictures that are no longer where the run read them are not shown.";
+
 class Thumbnails {
  public:
   // Markup that shows the picture, or nothing if it can no longer be read. Safe to call from any thread.
-  std::optional<Html> show(const fs::path& file);
+  // The picture lies in the middle of an SVG square of this side, under the overlay.
+  std::optional<Html> show(const fs::path& file, int side = 96, const Html& overlay = {});
 
   // What that markup refers to.
   Html definitions() const;
 
  private:
   std::mutex mutex_;
-  std::map<std::string, std::string> jpegs_;  // by id, in base64; empty for a picture that cannot be read
+  std::map<std::string, Html> images_;  // by id; empty for a picture that cannot be read
 };
 
 }  // namespace arsl

@@ -32,9 +32,7 @@ Row split_row(const ReportedRun& best, const Results& results) {
 
 Row contrast_cells(const ReportedRun& run) {
   if (!run.against_best) return {{no_figure}, {no_figure}};
-  const double p = run.against_best->p_holm;
-  return {{fmt::format("{:+.2f}", 100 * run.against_best->difference)},
-          {p < 0.001 ? "< 0.001" : fmt::format("{:.3f}", p)}};
+  return {{change_text(run.against_best->difference)}, {p_text(run.against_best->p_holm)}};
 }
 
 Table uncertainty_table(const Runs& split, const Results& results) {
@@ -70,7 +68,17 @@ Cell interval_cell(const Trust& trust) {
 
 std::string groups_text(const Trust& trust) { return count_of(trust.test.groups, trust.group_kind); }
 
-std::string signers_text(const Trust& trust) {
+std::string change_text(double difference) { return fmt::format("{:+.2f}", 100 * difference); }
+
+std::string p_text(double p) { return p < 0.001 ? "< 0.001" : fmt::format("{:.3f}", p); }
+
+Cell map50_cell(const RunSummary& run) {
+  if (!run.detector) return {no_figure};
+  return {.text = percent(run.detector->test.map50), .note = interval_text(run.detector->map50)};
+}
+
+std::string signers_text(const RunSummary& run) {
+  const Trust& trust = run.trust;
   if (trust.signers.empty()) return "";
   std::vector<std::pair<std::string, SignerScore>> signers(trust.signers.begin(), trust.signers.end());
   std::ranges::stable_sort(signers, {}, [](const auto& signer) { return signer.second.accuracy; });
@@ -78,18 +86,20 @@ std::string signers_text(const Trust& trust) {
   for (const auto& [name, score] : signers) {
     parts.push_back(fmt::format("{}: {} ({})", name, percent(score.accuracy), score.pictures));
   }
-  return fmt::format("Accuracy for each signer, lowest first, % (pictures). {}.", fmt::join(parts, "; "));
+  return fmt::format("{} for each signer, lowest first, % (pictures). {}.",
+                     run.detector ? "mAP@0.5:0.95" : "Accuracy", fmt::join(parts, "; "));
 }
 
 Section splits_section(const Results& results) {
   Section section{"What the splits test",
                   {"A leaked test picture has a near-duplicate in training; the others are novel."}};
-  Table table{"The accuracies, %, are those of the run that validates best on each split.",
+  Table table{fmt::format("The {}, %, is that of the run that validates best on each split.",
+                          score_name(results.best)),
               {heading_row({"Split"}, {"Test pictures", "Leaked, %", "Signer-independent", "Test",
                                        "95% interval", "Novel only"})}};
   for (const ReportedRun* best : listed_splits(results, section)) {
     table.body.push_back(split_row(*best, results));
-    const std::string signers = signers_text(best->summary->trust);
+    const std::string signers = signers_text(*best->summary);
     if (!signers.empty()) section.footnotes.push_back(name_split(*best, results) + ". " + signers);
   }
   section.tables = {table};
@@ -100,22 +110,24 @@ Texts uncertainty_headings() { return {"95% interval", "Novel only", "ECE", "Aga
 
 Row uncertainty_cells(const ReportedRun& run) {
   const Trust& trust = run.summary->trust;
-  Row row = {interval_cell(trust), novel_cell(trust), {percent(trust.ece)}};
+  Row row = {interval_cell(trust), novel_cell(trust), {run.is_detector() ? no_figure : percent(trust.ece)}};
   append(row, contrast_cells(run));
   return row;
 }
 
-Texts uncertainty_notes() {
+Texts uncertainty_notes(const Runs& runs) {
   return {
-      "All but p are in %. Novel pictures have no near-duplicate in training. ECE is the mean gap between "
-      "confidence and accuracy.",
+      fmt::format(
+          "Scores are {}, and all but p are in %. Novel pictures have no near-duplicate in training. A "
+          "classifier's ECE is the mean gap between confidence and accuracy.",
+          score_name(runs)),
       "Each run is tested against the best by validation on its split. Intervals and tests treat a signer, "
       "or "
       "else a burst, as one observation. A p above 0.05 means that this test set cannot tell the two apart."};
 }
 
 Section uncertainty_section(const Results& results) {
-  Section section{"Intervals and paired tests", uncertainty_notes()};
+  Section section{"Intervals and paired tests", uncertainty_notes(results.done)};
   for (const Runs& split : group_by_split(results.done)) {
     section.tables.push_back(uncertainty_table(split, results));
   }

@@ -16,7 +16,7 @@ Section uncertainty_section(const Results& results);
 Texts uncertainty_headings();
 Row uncertainty_cells(const ReportedRun& run);
 // What they mean.
-Texts uncertainty_notes();
+Texts uncertainty_notes(const Runs& runs);
 
 // "91.50", or "unknown".
 std::string leakage_text(const Trust& trust);
@@ -28,7 +28,13 @@ std::string interval_text(const Accuracy& accuracy);
 Cell interval_cell(const Trust& trust);
 // "212 bursts".
 std::string groups_text(const Trust& trust);
-// A sentence with each signer's accuracy. Empty if signers are unknown.
-std::string signers_text(const Trust& trust);
+// A sentence with each signer's score. Empty if signers are unknown.
+std::string signers_text(const RunSummary& run);
+// "+1.25".
+std::string change_text(double difference);
+// "0.032", or "< 0.001".
+std::string p_text(double p);
+// A detector's test mAP@0.5, with its interval; a dash for a classifier.
+Cell map50_cell(const RunSummary& run);
 
 }  // namespace arsl

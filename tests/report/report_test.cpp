@@ -406,7 +406,7 @@ TEST_F(Report, ComparesRunsByBurstAndOnlyOnOneSplit) {
 TEST(Plot, ThinsALongLineButKeepsItsSpike) {
   Series series;
   for (int i = 0; i <= 10'000; ++i) series.points.push_back({i / 10'000.0, i == 5000 ? 1.0 : 0.0});
-  const std::string svg = draw_plot({.series = {series}, .unit_square = true}).source;
+  const std::string svg = draw_plot({.series = {series}, .unit_square = true}).html.source;
   EXPECT_THAT(svg, HasSubstr("d=\"M104 520 517 520 517 16 517 520 930 520\""));
 }
 

@@ -1,0 +1,17 @@
+// Tables for a paper. They need the packages booktabs and graphicx, and babel's `arabic` if they hold any.
+#pragma once
+
+#include "report/table.h"
+
+namespace arsl {
+
+// Prints as it reads, whatever it holds.
+std::string latex_text(std::string_view text);
+
+// A `table` environment, which shrinks to the line's width if it must.
+std::string to_latex(const Table& table);
+
+// A document for LuaLaTeX that inputs these files.
+std::string latex_document(const std::vector<std::string>& files);
+
+}  // namespace arsl
