@@ -5,6 +5,7 @@
 #include "core/csv.h"
 #include "core/hash.h"
 #include "core/safetensors.h"
+#include "data/groups.h"
 #include "data/spelling.h"
 #include "model/json_fields.h"
 
@@ -30,6 +31,7 @@ void read_rows(const fs::path& file, const std::vector<int64_t>& labels, Dataset
   const size_t label = table.column("label");
   const std::optional<size_t> part = table.find_column("part");
   const std::optional<size_t> signer = table.find_column("signer");
+  const std::optional<size_t> photo = table.find_column("photo");
   for (size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] < 0 || labels[i] >= std::ssize(labels))
       reject("{} holds the label {}", file.string(), labels[i]);
@@ -44,6 +46,7 @@ void read_rows(const fs::path& file, const std::vector<int64_t>& labels, Dataset
     dataset.samples.push_back({.path = row[path], .label = static_cast<int>(labels[i])});
     if (part && !row[*part].empty()) dataset.samples.back().part = from_name<Part>(row[*part]);
     if (signer) dataset.samples.back().signer = class_name(row[*signer]);
+    if (photo) dataset.samples.back().photo = row[*photo];
   }
 }
 
@@ -75,15 +78,18 @@ std::string format_rows(const Dataset& dataset) {
   const bool parts =
       std::ranges::any_of(dataset.samples, [](const Sample& sample) { return sample.part.has_value(); });
   const bool signers = !std::ranges::all_of(dataset.samples, &std::string::empty, &Sample::signer);
-  const auto line = [&](CsvRow row, const std::string& part, const std::string& signer) {
+  const bool photos = has_photos(dataset);
+  const auto line = [&](CsvRow row, const std::string& part, const std::string& signer,
+                        const std::string& photo) {
     if (parts) row.push_back(part);
     if (signers) row.push_back(signer);
+    if (photos) row.push_back(photo);
     return format_csv({row});
   };
-  std::string text = line({"path", "label"}, "part", "signer");
+  std::string text = line({"path", "label"}, "part", "signer", "photo");
   for (const Sample& sample : dataset.samples)
     text += line({sample.path, dataset.classes[sample.label].name}, sample.part ? name_of(*sample.part) : "",
-                 sample.signer);
+                 sample.signer, sample.photo);
   return text;
 }
 
