@@ -58,13 +58,42 @@ environment() {
   echo "$prefix"
 }
 
+# ARSL_CUDA=1 or 0 decides; otherwise a GPU with a driver does.
+wants_cuda() {
+  case ${ARSL_CUDA:-auto} in
+    1) true ;;
+    0) false ;;
+    auto) nvidia-smi --list-gpus >/dev/null 2>&1 ;;
+    *) fail "ARSL_CUDA is '$ARSL_CUDA', and must be 1, 0 or auto" ;;
+  esac
+}
+
+# Prints the prefix of the same environment with CUDA. CUDA 12 runs on every driver since 525, and its
+# compiler accepts GCC up to 14. The override lets a machine without a driver install it.
+cuda_environment() {
+  local file=$tools/environment-cuda.$$.yml
+  mkdir -p "$tools"
+  sed -e 's/^\(  - libtorch=.*=\)cpu\*$/\1cuda*\n  - cuda-version=12.9\n  - cuda-nvcc\n  - cuda-libraries-dev\n  - cuda-nvtx-dev/' \
+    -e 's/cxx-compiler=2$/cxx-compiler=1/' "$root/environment.yml" >"$file"
+  (
+    trap 'rm -f "$file"' EXIT
+    CONDA_OVERRIDE_CUDA=12.9 environment "$file"
+  )
+}
+
 # Puts the compiler and libraries on the path, and sets $build.
 activate() {
-  prefix=$(environment "$root/environment.yml") || exit
+  local variant=
+  if wants_cuda; then
+    variant=-cuda
+    prefix=$(cuda_environment) || exit
+  else
+    prefix=$(environment "$root/environment.yml") || exit
+  fi
   export ARSL_PREFIX=$prefix PATH=$prefix/bin:$PATH
   export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_DIR=${CCACHE_DIR:-$tools/ccache}
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-  build=${ARSL_BUILD:-$root/build/${ARSL_PRESET:-release}}
+  build=${ARSL_BUILD:-$root/build/${ARSL_PRESET:-release}$variant}
 }
 
 # Configures $build, afresh if it was made in another environment.
