@@ -87,7 +87,7 @@ TEST_F(Documented, AClassifierAndItsFilesOpenInPython) {
   train();
   const json expected = export_and_predict(scratch / "results")[0];
   const std::vector<std::string> answer = run_examples({0, 1});
-  EXPECT_EQ(answer.front(), expected["label"]);
+  EXPECT_EQ(json(answer.front()), expected["label"]);
   EXPECT_NEAR(std::stod(answer.back()), expected["confidence"], 1e-4);
 
   const std::vector<std::string> opened = run_examples({3});
@@ -102,7 +102,7 @@ TEST_F(Documented, ADetectorsSurestBoxIsThePredictedOne) {
   const json expected = export_and_predict(model)[0];
   const std::vector<std::string> words = run_examples({0, 2});
   ASSERT_GE(words.size(), 6);
-  EXPECT_EQ(words[0], expected["label"]);
+  EXPECT_EQ(json(words[0]), expected["label"]);
   EXPECT_NEAR(std::stod(words[1]), expected["confidence"], 1e-4);
   size_t next = 2;
   for (const char* side : {"left", "top", "right", "bottom"})

@@ -42,7 +42,8 @@ Classifier holding(const Network& network, const PrepareOptions& prepare) {
 Classifier small_classifier(uint64_t seed, const PrepareOptions& prepare) {
   GraphBuilder net;
   const NodeId x = net.relu(net.conv(net.input(3), "first", 8, square(3, 2)));
-  Graph graph = net.finish({net.conv(x, "logits", 4, square(prepare.size / 2, 1, Padding::valid))});
+  Graph graph =
+      net.finish({net.conv(x, "logits", 4, square(prepare.size / 2, 1, Padding::valid), {.bias = true})});
   graph.normalisation = {{0.4F, 0.5F, 0.6F}, {0.2F, 0.3F, 0.25F}};
   return holding(with_weights(graph, seed), prepare);
 }
@@ -170,14 +171,23 @@ TEST_F(Export, MirroringTemperatureGreyAndMetadata) {
 TEST_F(Export, VotesOfMembersThatPrepareDifferently) {
   const std::vector<PrepareOptions> ways{{.size = 16}, {.steps = {PrepareStep::sdd}, .size = 24}};
   Model hard{.classes = classes, .vote = Vote::hard, .vote_temperature = 0.6};
-  for (int i = 0; i < 6; ++i) hard.members.push_back(small_classifier(i, ways[i % 2]));
+  // Classes 0 and 1 tie on votes, and 1 is the likelier. One member is sure enough of 2 to carry the mean.
+  const std::vector<std::pair<int, float>> leanings{{0, 1}, {0, 1}, {1, 1.3F}, {1, 1.3F}, {2, 20}, {3, 0.5F}};
+  for (const auto& [label, logit] : leanings) {
+    Classifier member = small_classifier(hard.members.size(), ways[hard.members.size() % 2]);
+    for (float& weight : member.trained.at("logits.weight").values) weight /= 100;
+    member.trained["logits.bias"] = Tensor({4});
+    member.trained["logits.bias"].values[label] = logit;
+    hard.members.push_back(member);
+  }
   Model soft = hard;
   soft.vote = Vote::soft;
   const Tensors inputs{{"pictures0", prepared(ways[0])}, {"pictures1", prepared(ways[1])}};
   add("hard", hard, inputs);
   add("soft", soft, inputs);
   run_all();
-  EXPECT_NE(expect_same_answers("hard", hard).classes, expect_same_answers("soft", soft).classes);
+  EXPECT_THAT(expect_same_answers("hard", hard).classes, testing::Each(1));
+  EXPECT_THAT(expect_same_answers("soft", soft).classes, testing::Each(2));
 }
 
 TEST_F(Export, HeadsOnOneBackboneShareIt) {
