@@ -2,16 +2,16 @@
 title: A sign detector for a CPU
 task: detect
 dataset: arsl21l
-prepare: {size: 160}
+prepare: {size: 192}
 backbone: mobilenetv2
-finetune: {from: stage3}
+finetune: {from: stage4}
 detector: {class_gain: 1.5}
 train:
-  epochs: 24
+  epochs: 22
   epoch_size: 1512
   batch_size: 16
   optimizer: adamw
-  lr: 0.002
+  lr: 0.0015
   weight_decay: 0.05
   schedule: cosine
   warmup: 1

@@ -7,7 +7,7 @@ backbone: mobilenetv2
 finetune: {from: stage5}
 detector: {one_class: true, class_gain: 1, nms_iou: 0.5}
 train:
-  epochs: 8
+  epochs: 7
   epoch_size: 1512
   batch_size: 16
   optimizer: adamw
