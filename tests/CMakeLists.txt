@@ -54,3 +54,7 @@ set_source_files_properties(program/program_test.cpp program/sign_test.cpp PROPE
 arsl_tests(video arsl_video)
 add_dependencies(test_video arsl)
 set_source_files_properties(video/translate_test.cpp PROPERTIES COMPILE_DEFINITIONS ARSL_PROGRAM="${PROJECT_BINARY_DIR}/arsl")
+arsl_tests(formats)
+add_dependencies(test_formats arsl)
+target_compile_definitions(test_formats PRIVATE
+  ARSL_PROGRAM="${PROJECT_BINARY_DIR}/arsl" ARCHIVES="${CMAKE_CURRENT_SOURCE_DIR}/formats")
