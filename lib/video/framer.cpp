@@ -8,9 +8,12 @@
 namespace arsl {
 namespace {
 
-// Enough to span many signs, since any one may happen to look clearer in the wrong view.
-constexpr int most_trials = 16;
+// Any one sign may happen to look clearer in the wrong view, so merit builds up over many. It also fades,
+// since the light and the background change.
+constexpr int first_trials = 6;
+constexpr float remembered = 0.9F;
 constexpr double trial_interval = 0.95;  // seconds
+constexpr float sure = 0.8F;
 
 // Where the square leaves the picture, the picture's edge is drawn out.
 cv::Mat square_from(const cv::Mat& picture, const Box& square, int side) {
@@ -69,17 +72,24 @@ Framer::Framer(Classify classify, std::vector<View> views, int side)
     : classify_(std::move(classify)), views_(std::move(views)), side_(side), merits_(views_.size()) {}
 
 std::vector<float> Framer::read(const cv::Mat& frame, const Hand& hand, double time) {
-  if (trials_ == most_trials || time < next_trial_) {
+  const bool may_try = time >= next_trial_;
+  if (!may_try || trials_ >= first_trials) {
     const cv::Mat picture = take_view(frame, hand, view(), side_);
-    return classify_(std::span(&picture, 1)).values;
+    std::vector<float> probabilities = classify_(std::span(&picture, 1)).values;
+    if (!may_try || std::ranges::max(probabilities) >= sure) return probabilities;
   }
   ++trials_;
   next_trial_ = time + trial_interval;
+  return try_every_view(frame, hand);
+}
+
+std::vector<float> Framer::try_every_view(const cv::Mat& frame, const Hand& hand) {
   std::vector<cv::Mat> pictures;
   pictures.reserve(views_.size());
   for (const View& one : views_) pictures.push_back(take_view(frame, hand, one, side_));
   const Tensor probabilities = classify_(pictures);
-  for (size_t i = 0; i < views_.size(); ++i) merits_[i] += std::ranges::max(probabilities.row(i));
+  for (size_t i = 0; i < views_.size(); ++i)
+    merits_[i] = remembered * merits_[i] + std::ranges::max(probabilities.row(i));
   const std::span<const float> best = probabilities.row(argmax(merits_));
   return {best.begin(), best.end()};
 }

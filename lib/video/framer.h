@@ -31,12 +31,15 @@ class Framer {
 
   Framer(Classify classify, std::vector<View> views, int side);
 
-  // The probabilities in the best view so far. Now and then, early on, it tries them all.
+  // The probabilities in the best view so far. It tries them all a few times at the start, and
+  // later when the model is unsure.
   std::vector<float> read(const cv::Mat& frame, const Hand& hand, double time);
 
   const View& view() const { return views_[argmax(merits_)]; }
 
  private:
+  std::vector<float> try_every_view(const cv::Mat& frame, const Hand& hand);
+
   Classify classify_;
   std::vector<View> views_;
   int side_;

@@ -45,7 +45,23 @@ Palm find_palm(const cv::Mat_<float>& depth, cv::Point2d end) {
   return palm;
 }
 
-double deviation_of(const cv::Mat& values) { return cv::norm(values) / std::sqrt(values.total()); }
+cv::Mat thumbnail_of(const cv::Mat& picture) { return cv::Mat_<cv::Vec3f>(resized(picture, {48, 48})); }
+
+cv::Mat blurred(const cv::Mat& picture, double deviation) {
+  cv::Mat result;
+  cv::GaussianBlur(picture, result, {}, deviation, deviation, cv::BORDER_REPLICATE);
+  return result;
+}
+
+// A quantile of the pixels' mean absolute values.
+float size_at(const cv::Mat& pixels, double quantile) {
+  cv::Mat_<float> sizes;
+  cv::transform(cv::abs(pixels), sizes, cv::Matx13f::all(1.F / 3));
+  float* first = sizes[0];
+  float* wanted = first + static_cast<size_t>(quantile * sizes.total());
+  std::nth_element(first, wanted, first + sizes.total());
+  return *wanted;
+}
 
 }  // namespace
 
@@ -92,22 +108,24 @@ cv::Mat without_arm(const cv::Mat& mask) {
 }
 
 bool shows_something(const cv::Mat& picture) {
-  cv::Mat grey;
-  cv::cvtColor(resized(picture, {48, 48}), grey, cv::COLOR_RGB2GRAY);
-  grey.convertTo(grey, CV_32F);
-  cv::Mat fine;
-  cv::Mat coarse;
-  cv::GaussianBlur(grey, fine, {}, 1.2);
-  cv::GaussianBlur(grey, coarse, {}, 4, 4, cv::BORDER_REPLICATE);
-  const double shapes = deviation_of(fine - coarse);
-  return shapes > 2 && shapes > 0.6 * deviation_of(grey - fine);
+  const cv::Mat small = thumbnail_of(picture);
+  const cv::Mat fine = blurred(small, 1.2);
+  const double shapes = cv::norm(fine, blurred(small, 4));
+  return shapes > 2 * std::sqrt(3 * small.total()) && shapes > 0.6 * cv::norm(small, fine);
 }
 
-bool holds_figure(const cv::Mat& picture) {
-  const cv::Mat small = at_most(picture, 64);
-  if (!shows_something(small)) return false;
-  const cv::Mat mask = find_usual_hand(small);
-  return !mask.empty();
+// A figure bends the brightness both across and down, and only along its outline. Uneven light bends it too
+// little, a door's edge only one way, and noise of any grain bends it everywhere alike.
+bool stands_out(const cv::Mat& picture) {
+  const cv::Mat smooth = blurred(thumbnail_of(picture), 1);
+  const cv::Rect inner(3, 3, smooth.cols - 6, smooth.rows - 6);
+  const auto bend = [&](cv::Point step) {
+    return cv::Mat(smooth(inner + step) + smooth(inner - step) - 2 * smooth(inner));
+  };
+  const cv::Mat across = bend({2, 0});
+  const cv::Mat down = bend({0, 2});
+  return std::min(size_at(across, 0.97), size_at(down, 0.97)) > 5 &&
+         size_at(across + down, 0.97) > 8 * (size_at(across + down, 0.3) + 0.3);
 }
 
 }  // namespace arsl

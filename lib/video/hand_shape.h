@@ -24,7 +24,7 @@ cv::Mat without_arm(const cv::Mat& mask);
 // Whether a picture shows anything but a smooth surface and noise.
 bool shows_something(const cv::Mat& picture);
 
-// Whether it also has a figure that stands apart from its background, as a picture of one sign has.
-bool holds_figure(const cv::Mat& picture);
+// Whether a picture shows a figure against a plain background.
+bool stands_out(const cv::Mat& picture);
 
 }  // namespace arsl

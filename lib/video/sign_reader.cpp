@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "imaging/resize.h"
 #include "model/detector.h"
 #include "video/hand_shape.h"
 #include "video/tracker.h"
@@ -49,6 +50,11 @@ class DetectorReader : public SignReader {
   FaceGuard guard_;
 };
 
+// A classifier has no class for nothing, and may be sure of a bare wall.
+bool may_hold_sign(const cv::Mat& frame) {
+  return stands_out(frame) || (shows_something(frame) && find_skin_hand({at_most(frame, scene_side)}));
+}
+
 // A member that finds the hand for itself needs more pixels than it keeps.
 int side_for(const Model& model) {
   int side = 0;
@@ -78,8 +84,7 @@ class ClassifierReader : public SignReader {
 
  private:
   std::optional<Hand> find(const cv::Mat& frame, double time) {
-    // A classifier has no class for nothing, and may be sure of a bare wall.
-    if (whole_frame_) return holds_figure(frame) ? std::optional(Hand{{0, 0, 1, 1}}) : std::nullopt;
+    if (whole_frame_) return may_hold_sign(frame) ? std::optional(Hand{{0, 0, 1, 1}}) : std::nullopt;
     if (!finder_) return tracker_.track(frame, time);
     const Look found = finder_->look(frame, time);
     return found.probabilities.empty() ? std::nullopt : std::optional(Hand{found.box});

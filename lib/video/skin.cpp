@@ -15,6 +15,7 @@ namespace {
 constexpr int window_side = 128;
 constexpr int survey_side = 80;
 
+constexpr int least_side = 16;
 constexpr size_t most_windows = 3;
 constexpr float sure_merit = 3;  // the search ends at a hand this good
 
@@ -159,6 +160,7 @@ class Search {
         frame_(without_faces(scene.frame, scene.faces, grey_)) {}
 
   std::optional<Hand> everywhere() {
+    if (std::min(frame_.cols, frame_.rows) < least_side) return std::nullopt;
     const cv::Rect whole({}, frame_.size());
     try_changes(whole);
     if (settled()) return best_;
@@ -191,7 +193,7 @@ class Search {
   }
 
   void try_colours(cv::Rect window) {
-    if (std::min(window.width, window.height) < 16) return;
+    if (std::min(window.width, window.height) < least_side) return;
     const cv::Mat picture = at_most(frame_(window), window_side);
     if (!shows_something(picture)) return;
     const cv::Mat found = find_usual_hand(picture);

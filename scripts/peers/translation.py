@@ -24,7 +24,11 @@ import signing_videos as videos
 import yaml
 from numpy.random import Generator
 
-WORDS = ["سلام", "مدرسة", "كتاب", "بيت", "ملح", "شمس", "قمر", "طعام", "صديق", "عمل", "طبيب", "شارع", "مدينة", "بحر", "جبل", "حديقة", "سيارة", "قطار", "هاتف", "نافذة", "خبز", "حليب", "تفاح", "زيت", "ثوب", "ذهب", "مريض", "ظهر", "غرفة", "فندق", "لغة", "وقت", "يوم", "ليل", "صباح", "شكرا", "ممتاز", "جامعة", "طائرة", "عائلة", "مطر", "ثلج", "نظارة", "رياضة", "خريطة", "دقيقة", "لذيذ", "وزير", "ضيف", "باب"]
+TEXT = (
+    "سلام مدرسة كتاب بيت ملح شمس قمر طعام صديق عمل طبيب شارع مدينة بحر جبل حديقة سيارة "
+    "قطار هاتف نافذة خبز حليب تفاح زيت ثوب ذهب مريض ظهر غرفة فندق لغة وقت يوم ليل "
+    "صباح شكرا ممتاز جامعة طائرة عائلة مطر ثلج نظارة رياضة خريطة دقيقة لذيذ وزير ضيف باب"
+)
 DIGITS = "٠١٢٣٤٥٦٧٨٩"
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -102,7 +106,7 @@ def letters(trial: Trial) -> dict[str, Any]:
     pictures, labels, random = trial.held_out("arsl2018"), labels_by_letter(), trial.random()
     files = [
         [pictures[labels[letter]][random.integers(len(pictures[labels[letter]]))] for letter in word]
-        for word in WORDS
+        for word in TEXT.split()
     ]
     side = 128
     holds = [[videos.filling_frame(file, side, random) for file in word] for word in files]
@@ -111,7 +115,7 @@ def letters(trial: Trial) -> dict[str, Any]:
     result: dict[str, Any] = {"signs": len(every), "wrong as single pictures": trial.wrong_pictures(every)}
     for rate in (15, 30):
         video = videos.write_video(trial.scratch / f"letters-{rate}.mp4", shots, rate)
-        result[f"{rate} frames a second"] = trial.score(video, " ".join(WORDS), trial.options.crop or "none")
+        result[f"{rate} frames a second"] = trial.score(video, TEXT, trial.options.crop or "none")
     return result
 
 

@@ -117,16 +117,16 @@ TEST(HandShape, TheForearmIsLeftOutWhicheverSideItComesFrom) {
   }
 }
 
-TEST(HandShape, BlankAndNoisyFramesHoldNoFigure) {
+TEST(HandShape, BlankAndNoisyFramesHaveNothingThatStandsOut) {
   cv::Mat gradient;
   cv::resize(cv::Mat_<cv::Vec3b>({1, 2}, {cv::Vec3b::all(40), cv::Vec3b::all(200)}), gradient, {64, 64});
   for (int seed = 0; seed < 8; ++seed) {
     for (const cv::Mat& wall :
          {cv::Mat(64, 64, CV_8UC3, cv::Scalar::all(36 * seed)), painted_wall(skin), gradient}) {
       for (const double noise : {0, 5, 30, 200})
-        EXPECT_FALSE(holds_figure(with_noise(wall, noise, seed))) << noise;
+        EXPECT_FALSE(stands_out(with_noise(wall, noise, seed))) << noise;
     }
-    EXPECT_TRUE(holds_figure(with_noise(draw_hand(seed, 128, Random(seed)).picture, 5, seed))) << seed;
+    EXPECT_TRUE(stands_out(with_noise(draw_hand(seed, 128, Random(seed)).picture, 5, seed))) << seed;
   }
 }
 

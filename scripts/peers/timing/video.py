@@ -53,7 +53,8 @@ def translate_with(bench: Bench, backbone: str) -> list[Comparison]:
     errors = {
         name: edit_distance([row["label"] for row in chosen], read) for name, read in race.results.items()
     }
-    work = f"Translating {sum(shot.seconds for shot in shots):.0f} s of 640×480 at 30 frames a second, {backbone}"
+    seconds = sum(shot.seconds for shot in shots)
+    work = f"Translating {seconds:.0f} s of 640×480 at 30 frames a second, {backbone}"
     return [
         race.row(
             work,
