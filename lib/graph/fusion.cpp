@@ -9,6 +9,10 @@
 namespace arsl {
 namespace {
 
+bool can_follow(const Node& product, Activation activation) {
+  return activation == Activation::silu ? product.groups == 1 : activation != Activation::sigmoid;
+}
+
 // Nothing that is not linear in the product has been attached yet.
 bool is_bare_product(const Layer& layer) {
   return layer.weight != nullptr && layer.node.inputs.size() == 1 &&
@@ -83,7 +87,7 @@ class Fuser {
     const Node& node = graph_.nodes[id];
     std::optional<Layer> source = take(node.inputs.front(), [&](const Layer& layer) {
       if (layer.after.activation != Activation::none) return false;
-      if (layer.weight != nullptr) return layer.node.groups == 1 || is_clamp(node.activation);
+      if (layer.weight != nullptr) return can_follow(layer.node, node.activation);
       return layer.node.op == Op::batch_norm || layer.node.op == Op::add;
     });
     Layer layer = source ? std::move(*source) : alone(id);
@@ -146,10 +150,6 @@ class Fuser {
 };
 
 }  // namespace
-
-bool is_clamp(Activation activation) {
-  return activation != Activation::silu && activation != Activation::sigmoid;
-}
 
 ChannelMap ChannelMap::identity(int channels) {
   return {std::vector<float>(channels, 1), std::vector<float>(channels, 0)};

@@ -33,11 +33,8 @@ struct Layer {
   int taps() const { return node.window.height * node.window.width; }
 };
 
-// None, ReLU and ReLU6.
-bool is_clamp(Activation activation);
-
-// In an order in which they can run. Convolutions take only ReLU before them, and grouped ones only a clamp
-// after.
+// In an order in which they can run. Convolutions take only ReLU before them, and ReLU, ReLU6 or, if they are
+// not grouped, SiLU after.
 std::vector<Layer> fuse(const Graph& graph, const Tensors& weights, int size);
 
 }  // namespace arsl

@@ -154,6 +154,21 @@ TEST_F(CpuEngine, APictureGivesTheSameBitsInAnyBatchOnAnyThreads) {
   }
 }
 
+TEST_F(CpuEngine, SiluGivesTheSameBitsInsideAConvolutionAsAlone) {
+  for (const int channels : {3, 16, 41}) {
+    GraphBuilder net;
+    const NodeId x = net.conv(net.input(3), "conv", channels, square(1));
+    Network fused = with_weights(net.finish({net.activation(x, Activation::silu)}));
+    for (float& weight : fused.weights.at("conv.weight").values) weight *= 100 * weight * weight;
+    Network alone = fused;
+    alone.graph.outputs.push_back(x);
+    on_each_instruction_set([&] {
+      EXPECT_FALSE(methods_of(fused, 33).contains("elementwise"));
+      EXPECT_TRUE(run_cpu(fused, 33, example_pictures(3))[0] == run_cpu(alone, 33, example_pictures(3))[0]);
+    });
+  }
+}
+
 TEST_F(CpuEngine, OutlivesItsNetworkAndAFailedRead) {
   const auto network = [] { return with_weights(random_graph(1, 16)); };
   const std::unique_ptr<Engine> engine = make_cpu_engine(network(), 16, Precision::f32);

@@ -3,6 +3,7 @@
 #include <oneapi/dnnl/dnnl.h>
 
 #include <algorithm>
+#include <numbers>
 
 // Vectors of unknown size cannot be held in arrays, and the rest would only lengthen the build.
 #define HWY_DISABLED_TARGETS (HWY_ALL_SVE | HWY_SCALAR | HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_SPR | HWY_AVX10_2)
@@ -20,7 +21,7 @@ namespace {
 
 // These have no include guards: they are read again for each instruction set.
 #include "engine/cpu/kernels/vectors-inl.h"
-// The others use vectors-inl.h.
+// The others use vectors-inl.h, and pixels-inl.h uses maps-inl.h.
 #include "engine/cpu/kernels/maps-inl.h"
 #include "engine/cpu/kernels/pixels-inl.h"
 #include "engine/cpu/kernels/product-inl.h"
@@ -37,8 +38,7 @@ const Kernels* table() {
       .multiply = {multiply<f32>, multiply<bf16>, multiply<int8>},
       .convert = {convert<f32>, convert<bf16>, convert<int8>},
       .elementwise = elementwise,
-      .silu = activate_pixels<Activation::silu>,
-      .sigmoid = activate_pixels<Activation::sigmoid>,
+      .silu = silu,
       .mean_and_max = mean_and_max,
       .softmax = softmax,
       .gate = gate_pixels,

@@ -146,8 +146,7 @@ struct Kernels {
   std::array<Kernel<Product>, 3> multiply;    // by Precision
   std::array<Kernel<Conversion>, 3> convert;  // by Precision
   Kernel<Elementwise> elementwise;
-  Kernel<Pixelwise> silu;
-  Kernel<Pixelwise> sigmoid;
+  void (*silu)(Pixels map, int pixels, int channels);      // in place
   Kernel<Pixelwise> mean_and_max;                          // as two channels
   void (*softmax)(const Pixelwise& logits, float factor);  // of the input times a positive factor
   void (*gate)(const Pixelwise& map, Pixels factors);      // times one factor for each pixel

@@ -1,8 +1,9 @@
 // Kernels that keep channels apart: elementwise maps, pools and depthwise convolutions. Part of kernels.cpp.
 
+HWY_INLINE Vector bounded_exponent(Vector value) { return clamped(value, splat(-80), splat(80)); }
+
 HWY_INLINE Vector sigmoid(Vector value) {
-  const Vector bounded = clamped(value, splat(-80), splat(80));
-  return hn::Div(splat(1), hn::Add(splat(1), hn::Exp(tag, hn::Neg(bounded))));
+  return hn::Div(splat(1), hn::Add(splat(1), hn::Exp(tag, hn::Neg(bounded_exponent(value)))));
 }
 
 HWY_INLINE Vector activate(Vector value, Activation activation) {

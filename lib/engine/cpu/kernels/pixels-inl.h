@@ -1,11 +1,43 @@
 // Kernels that take one pixel's channels at a time. Part of kernels.cpp.
 
-template <Activation Kind>
-void activate_pixels(const Pixelwise& arguments) {
-  const Pixelwise p = arguments;  // a copy, which no store can alias
-  for (int pixel = 0; pixel < p.pixels; ++pixel) {
-    for (int c = 0; c < p.channels; c += lanes) {
-      store(activate(load(p.input[pixel] + c), Kind), p.output[pixel] + c, p.channels - c);
+// The same bits as `activate` gives, in half the time: hn::Exp is one long chain of dependent instructions,
+// so its stages take turns on four vectors. The bounds keep the power of two normal, and so its product
+// exact.
+HWY_INLINE void silu_of_four(Vector (&values)[4]) {
+  hn::impl::ExpImpl<float> stages;
+  const TagOf<int32_t> integers;
+  Vector x[4];
+  hn::Vec<TagOf<int32_t>> power[4];
+  HWY_UNROLL(4)
+  for (int i = 0; i < 4; ++i) {
+    x[i] = hn::Neg(bounded_exponent(values[i]));
+    const Vector half = hn::CopySignToAbs(splat(0.5F), x[i]);
+    power[i] = hn::ConvertInRangeTo(integers, hn::MulAdd(x[i], splat(std::numbers::log2e_v<float>), half));
+  }
+  HWY_UNROLL(4)
+  for (int i = 0; i < 4; ++i) x[i] = stages.ExpReduce(tag, x[i], power[i]);
+  HWY_UNROLL(4)
+  for (Vector& value : x) value = stages.ExpPoly(tag, value);
+  HWY_UNROLL(4)
+  for (int i = 0; i < 4; ++i)
+    x[i] = hn::MulAdd(hn::Add(x[i], splat(1)), stages.Pow2I(tag, power[i]), splat(1));
+  HWY_UNROLL(4)
+  for (int i = 0; i < 4; ++i) values[i] = hn::Mul(values[i], hn::Div(splat(1), x[i]));
+}
+
+// Two vectors of two pixels at a time. Where there is no second, the first stands in for it.
+void silu(Pixels map, int pixels, int channels) {
+  for (int pixel = 0; pixel < pixels; pixel += 2) {
+    float* const first = map[pixel];
+    float* const second = map[std::min(pixel + 1, pixels - 1)];
+    for (int c = 0; c < channels; c += 2 * lanes) {
+      const int next = c + lanes < channels ? c + lanes : c;
+      Vector values[] = {load(first + c), load(first + next), load(second + c), load(second + next)};
+      silu_of_four(values);
+      store(values[0], first + c, channels - c);
+      store(values[1], first + next, channels - next);
+      store(values[2], second + c, channels - c);
+      store(values[3], second + next, channels - next);
     }
   }
 }
@@ -50,7 +82,7 @@ void softmax(const Pixelwise& logits, float factor) {
     float* output = p.output[pixel];
     for (int c = 0; c < p.channels; c += lanes) {
       const Vector exponent = hn::Mul(hn::Sub(load(p.input[pixel] + c), largest), splat(factor));
-      store(hn::Exp(tag, hn::Max(splat(-80), exponent)), output + c, p.channels - c);
+      store(hn::Exp(tag, bounded_exponent(exponent)), output + c, p.channels - c);
     }
     const Vector share = splat(1 / sum_of(output, p.channels));
     for (int c = 0; c < p.channels; c += lanes)

@@ -23,8 +23,8 @@ class Direct : public Step {
         padding_(layer.padding()),
         words_(divide_up(layer.in.channels, values_per_word(precision))),
         padded_width_(padding_.left + layer.in.width + padding_.right),
-        in_place_(precision == Precision::f32 && layer.taps() == 1 &&
-                  layer.before == ChannelMap::identity(layer.in.channels)),
+        unconverted_(precision == Precision::f32 && layer.before == ChannelMap::identity(layer.in.channels)),
+        in_place_(unconverted_ && layer.taps() == 1),
         panels_(kernels, layer.taps() * words_, layer.out.channels),
         weights_(panels_.size()),
         input_scale_(with_slack(layer.before.scale)),
@@ -92,7 +92,11 @@ class Direct : public Step {
       }
       conversion.input = in.at(picture * layer_.in.height + y);
       conversion.output = {pad(padding_.left, to), words_};
-      kernels_.convert[static_cast<int>(precision_)](conversion);
+      if (unconverted_ && in.pixels.stride == words_) {
+        std::copy_n(conversion.input.data, layer_.in.width * words_, conversion.output.data);
+      } else {
+        kernels_.convert[static_cast<int>(precision_)](conversion);
+      }
       to = pad(padding_.right, conversion.output[layer_.in.width]);
     }
     return to;
@@ -153,7 +157,8 @@ class Direct : public Step {
   Border padding_;
   int words_;  // in one pixel of the product's input
   int padded_width_;
-  bool in_place_;  // the input needs no copy
+  bool unconverted_;  // the product reads the input's own values
+  bool in_place_;     // the input needs no copy
   Panels panels_;
   Floats weights_;
 

@@ -42,7 +42,7 @@ bool is_depthwise(const Layer& layer) {
   const bool size_suits = window.height == 3 || window.height == 5 || window.height == 7;
   return layer.node.groups == layer.in.channels && layer.node.groups == layer.out.channels &&
          layer.node.inputs.size() == 1 && window.height == window.width && size_suits && window.stride <= 2 &&
-         is_clamp(layer.after.activation);
+         layer.after.activation != Activation::silu;
 }
 
 // Short sums gain little from fewer bits. The picture's own layer loses more than all the others together.
@@ -109,10 +109,8 @@ Clamp clamp_of(Activation activation) {
 }
 
 void activate(const Kernels& kernels, Activation activation, Pixels output, int pixels, Range channels) {
-  if (is_clamp(activation)) return;
-  output.data += channels.first;
-  (activation == Activation::silu ? kernels.silu
-                                  : kernels.sigmoid)({output, output, pixels, channels.size()});
+  if (activation == Activation::silu)
+    kernels.silu({output.data + channels.first, output.stride}, pixels, channels.size());
 }
 
 Range rows_under(const Layer& layer, Range rows) {

@@ -77,7 +77,7 @@ class Step {
   virtual void run(const Job& job) const = 0;
 };
 
-// A product clamps its output in registers, and leaves the other activations to `activate`.
+// A product clamps its output in registers, and leaves SiLU to `activate`.
 Clamp clamp_of(Activation activation);
 // In place, for output that is still in the cache. Does nothing for a clamp.
 void activate(const Kernels& kernels, Activation activation, Pixels output, int pixels, Range channels);
