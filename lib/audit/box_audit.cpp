@@ -1,7 +1,8 @@
 #include "audit/box_audit.h"
 
 #include <algorithm>
-#include <map>
+
+#include "data/strata.h"
 
 namespace arsl {
 namespace {
@@ -21,13 +22,10 @@ bool has_doubled_box(const std::vector<LabelledBox>& boxes) {
   return false;
 }
 
-// Photos of different classes often had the same name, so the class must agree too.
 bool is_divided(const Dataset& dataset, const std::vector<size_t>& copies) {
-  std::map<int, std::optional<Part>> parts;
-  return std::ranges::any_of(copies, [&](size_t index) {
-    const Sample& sample = dataset.samples[index];
-    return parts.try_emplace(sample.label, sample.part).first->second != sample.part;
-  });
+  const auto part_of = [&](size_t sample) { return dataset.samples[sample].part; };
+  return std::ranges::any_of(copies,
+                             [&](size_t sample) { return part_of(sample) != part_of(copies.front()); });
 }
 
 }  // namespace
@@ -47,7 +45,7 @@ BoxAudit audit_boxes(const ScannedDataset& dataset, std::vector<LabelFault> faul
   }
   audit.classes.pop_back();  // the background
   std::ranges::sort(audit.areas);
-  audit.divided_photos = members_of(photo_groups(dataset));
+  audit.divided_photos = members_of(sure_photo_groups(dataset));
   audit.photos = audit.divided_photos.size();
   std::erase_if(audit.divided_photos, [&](const auto& copies) { return !is_divided(dataset, copies); });
   return audit;

@@ -6,22 +6,18 @@
 #include "core/parallel.h"
 #include "data/groups.h"
 #include "data/search_cache.h"
+#include "data/strata.h"
 
 namespace arsl {
 namespace {
 
-// A turned or mirrored copy has another thumbnail. The class must agree too, since photos of different
-// classes often had the same name.
+// A turned or mirrored copy has another thumbnail.
 void mark_copies_of_photos(std::vector<bool>& near, const Dataset& dataset, std::span<const size_t> queries,
                            std::span<const size_t> among) {
-  const auto key = [&](size_t sample) {
-    return std::pair(std::string_view(dataset.samples[sample].photo), dataset.samples[sample].label);
-  };
-  std::set<std::pair<std::string_view, int>> photos;
-  for (const size_t sample : among) {
-    if (!dataset.samples[sample].photo.empty()) photos.insert(key(sample));
-  }
-  for (size_t i = 0; i < queries.size(); ++i) near[i] = near[i] || photos.contains(key(queries[i]));
+  const std::vector<int> photos = sure_photo_groups(dataset);
+  std::set<int> present;
+  for (const size_t sample : among) present.insert(photos[sample]);
+  for (size_t i = 0; i < queries.size(); ++i) near[i] = near[i] || present.contains(photos[queries[i]]);
 }
 
 }  // namespace
@@ -47,7 +43,7 @@ std::vector<bool> has_near_duplicate(const ScannedDataset& dataset, std::span<co
       {bytes_of(dataset.thumbnails), bytes_of(queries), bytes_of(other.thumbnails), bytes_of(among)},
       queries.size(), search);
   std::vector<bool> near(found.begin(), found.end());
-  if (&dataset == &other) mark_copies_of_photos(near, dataset, queries, among);
+  if (&dataset == &other && has_photos(dataset)) mark_copies_of_photos(near, dataset, queries, among);
   return near;
 }
 

@@ -159,6 +159,7 @@ Split own_parts(const Dataset& dataset) {
     }
     split.push_back(*sample.part);
   }
+  unite_photos(split, dataset);
   return split;
 }
 
@@ -233,7 +234,7 @@ bool has_own_parts(const Dataset& dataset) {
 }
 
 void say_what_is_unused(const Dataset& dataset, const SplitOptions& options, SplitMethod method) {
-  if (dataset.samples.front().part) {
+  if (has_own_parts(dataset)) {
     notice(fmt::format("{} has parts of its own, which this split does not keep; the method 'given' does",
                        dataset.name));
   }

@@ -4,7 +4,9 @@
 #include <map>
 #include <set>
 
+#include "core/progress.h"
 #include "data/groups.h"
+#include "data/sources.h"
 
 namespace arsl {
 namespace {
@@ -38,6 +40,32 @@ ScannedDataset stratified(ScannedDataset dataset) {
   }
   dataset.classes = std::move(strata);
   return dataset;
+}
+
+std::vector<int> sure_photo_groups(const Dataset& dataset) {
+  const std::vector<int> photos = photo_groups(dataset);
+  std::map<std::pair<int, int>, int> numbers;
+  std::vector<int> groups(photos.size());
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const Sample& sample = dataset.samples[i];
+    const int label = dataset.has_boxes ? main_label(sample.boxes) : sample.label;
+    groups[i] = numbers.try_emplace({photos[i], label}, numbers.size()).first->second;
+  }
+  return groups;
+}
+
+void unite_photos(Split& split, const Dataset& dataset) {
+  if (!has_photos(dataset)) return;
+  std::vector<size_t> moved;
+  for (const std::vector<size_t>& copies : members_of(sure_photo_groups(dataset))) {
+    const Part first = split[std::ranges::min(copies, {}, [&](size_t sample) { return split[sample]; })];
+    for (const size_t sample : copies) {
+      if (std::exchange(split[sample], first) != first) moved.push_back(sample);
+    }
+  }
+  if (moved.empty()) return;
+  notice(fmt::format("pictures moved to join a copy of their photo in an earlier part: {}, such as {}",
+                     moved.size(), dataset.samples[moved.front()].path));
 }
 
 Dataset subset_of(const Dataset& dataset, const std::vector<size_t>& samples) {

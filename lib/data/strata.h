@@ -11,6 +11,13 @@ namespace arsl {
 // of rare classes count as one.
 ScannedDataset stratified(ScannedDataset dataset);
 
+// As photo_groups, but only within a class, since different photos often had the same name. For where taking
+// them for one would do harm.
+std::vector<int> sure_photo_groups(const Dataset& dataset);
+
+// Moves the copies of a photo that a dataset's own parts divide into the first part that has one.
+void unite_photos(Split& split, const Dataset& dataset);
+
 Dataset subset_of(const Dataset& dataset, const std::vector<size_t>& samples);
 
 // Lets `cut` move one training sample of each photo, and moves the photo's other training samples with it.

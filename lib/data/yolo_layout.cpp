@@ -224,7 +224,7 @@ std::vector<Sample> samples_in_parts(const Folder& root, std::map<Part, Paths> s
     }
   }
   if (!shared.empty()) {
-    notice(fmt::format("{} pictures, such as {}, are in more than one part; each stays in the first",
+    notice(fmt::format("pictures in more than one part, which stay in the first: {}, such as {}",
                        shared.size(), *shared.begin()));
   }
   return samples;

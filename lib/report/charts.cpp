@@ -181,8 +181,8 @@ Html draw_count(const std::string& count, double share, bool right, cv::Point co
   return markup(
       "<path class=\"{0}\" opacity=\"{1:.2f}\" d=\"M{2} {3}h{4}v{4}h-{4}\"/><text{5} x=\"{6}\" "
       "y=\"{7}\">{8}</text>",
-      right ? "hit" : "miss", strength, corner.x, corner.y, cell, strength > 0.65 ? " class=\"light\"" : "",
-      corner.x + cell / 2, corner.y + cell / 2 + 4, count);
+      right ? "hit" : "miss", strength, corner.x, corner.y, cell,
+      Html{strength > 0.65 ? R"( class="light")" : ""}, corner.x + cell / 2, corner.y + cell / 2 + 4, count);
 }
 
 Html draw_counts(const Confusion& confusion, int cell, MatrixCells cells) {
