@@ -18,6 +18,9 @@ constexpr std::array<std::string_view, 12> ended_states{
     "BOOT_FAIL", "CANCELLED",     "COMPLETED", "COMPLETING", "DEADLINE",  "FAILED",
     "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",    "STAGE_OUT", "TIMEOUT"};
 
+constexpr std::array<std::string_view, 3> hopeless_reasons{"BadConstraints", "PartitionConfig",
+                                                           "PartitionTimeLimit"};
+
 // Habits from a user's profile that would hide jobs from squeue and scancel, or make sbatch wait.
 void drop_personal_defaults() {
   std::vector<std::string> names{"SBATCH_WAIT", "SBATCH_ARRAY_INX"};
@@ -79,6 +82,16 @@ void try_options(const std::vector<std::string>& options) {
   sbatch({"sbatch", "--test-only", "--wrap=true"}, options);
 }
 
+std::string in_log_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char letter : path) {
+    if (letter == '\\')
+      reject("Slurm cannot write logs under {}, because of its backslash; choose another --out", path);
+    pattern.append(letter == '%' ? 2 : 1, letter);
+  }
+  return pattern;
+}
+
 std::string submit(const std::vector<std::string>& arguments) {
   const std::string reply = sbatch({"sbatch", "--parsable"}, arguments);
   // "ID" or "ID;CLUSTER", after whatever a site's wrapper prints.
@@ -90,16 +103,27 @@ std::string submit(const std::vector<std::string>& arguments) {
 
 std::vector<LiveTask> live_tasks() {
   const std::string listing = output_of(
-      {"squeue", "--me", "--all", "--array", "--states=all", "--noheader", "--format=%F|%K|%i|%T|%j"});
+      {"squeue", "--me", "--all", "--array", "--states=all", "--noheader", "--format=%F|%K|%i|%T|%r|%j"});
   std::vector<LiveTask> tasks;
   for (const std::string& line : split(listing, '\n')) {
     const std::vector<std::string> fields = split(line, '|');
-    if (fields.size() != 5 || std::ranges::count(ended_states, fields[3]) > 0) continue;
+    if (fields.size() != 6 || std::ranges::count(ended_states, fields[3]) > 0) continue;
     // The index of a job that is not an array is "N/A".
     tasks.push_back({fields[0], static_cast<size_t>(parse_number(fields[1]).value_or(0)), fields[2],
-                     fields[3] == "PENDING", fields[4]});
+                     fields[3] == "PENDING", fields[4], fields[5]});
   }
   return tasks;
+}
+
+void reject_if_stuck(const std::vector<std::string>& jobs) {
+  for (const LiveTask& task : live_tasks()) {
+    if (std::ranges::count(hopeless_reasons, task.reason) > 0 && std::ranges::count(jobs, task.job) > 0) {
+      reject(
+          "Slurm would never start these jobs ({}); compare the config's slurm section, and above all its "
+          "time, with `scontrol show partition`",
+          task.reason);
+    }
+  }
 }
 
 void cancel(const std::vector<std::string>& ids) {

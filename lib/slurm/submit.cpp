@@ -111,16 +111,22 @@ class Submitter {
     try {
       for (size_t first = 0; first + 1 < tasks.size();) first += submit_array(tasks, first);
       submit_report(tasks.size() - 1, agenda.awaited);
+      slurm::reject_if_stuck(newest_first());
     } catch (const std::exception&) {
-      std::vector<std::string> ids;
-      for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) ids.push_back(job->id);
-      slurm::cancel(ids);
+      slurm::cancel(newest_first());
       throw;
     }
     return jobs_;
   }
 
  private:
+  // So that cancelling one releases no other.
+  std::vector<std::string> newest_first() const {
+    std::vector<std::string> ids;
+    for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) ids.push_back(job->id);
+    return ids;
+  }
+
   std::string dependency_of(const Piece& piece) const {
     const auto maker = makers_.find(piece.features);
     return piece.kind == PieceKind::features || maker == makers_.end() ? "" : "afterok:" + maker->second;
@@ -151,11 +157,9 @@ class Submitter {
 
   std::string submit(const std::string& stage, size_t first, size_t count, const std::string& dependency) {
     std::vector<std::string> arguments = resources_;
-    // The log's name is relative, since Slurm would read a % or a \ in the folder's path as part of the
-    // pattern.
-    arguments.insert(arguments.end(),
-                     {"--job-name=" + job_name(stage, batch_, first), "--chdir=" + batch_.folder().string(),
-                      fmt::format("--output={}-{}.log", stage, largest_array_ > 0 ? "%A_%a" : "%j")});
+    arguments.push_back("--job-name=" + job_name(stage, batch_, first));
+    arguments.push_back(fmt::format("--output={}/{}-{}.log", slurm::in_log_pattern(batch_.folder()), stage,
+                                    largest_array_ > 0 ? "%A_%a" : "%j"));
     if (largest_array_ > 0) arguments.push_back(fmt::format("--array=0-{}", count - 1));
     if (!dependency.empty())
       arguments.insert(arguments.end(), {"--dependency=" + dependency, "--kill-on-invalid-dep=yes"});
@@ -194,6 +198,7 @@ Submission submit_study(const StudyRequest& request, const fs::path& program) {
   const ConfigFile config = request.read();
   const std::vector<std::string> resources = resource_options(config);
   expand_sweep(config);
+  slurm::in_log_pattern(fs::absolute(request.results));
   const size_t largest_array = slurm::largest_array();
   slurm::try_options(resources);
   const MissingWork missing = list_missing(config, request.results);

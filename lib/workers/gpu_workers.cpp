@@ -48,8 +48,8 @@ void run_workers(const TaskBatch& batch, const std::vector<std::string>& gpus, c
     const std::optional<Finished> worker = workers[i].get();
     if (!worker) fail("cannot start {} again as a worker: it is gone", program.string());
     if (worker->status != 0)
-      notice(fmt::format("The worker on GPU {} ended with status {}:\n{}", gpus[i], worker->status,
-                         worker->err));
+      notice(
+          fmt::format("{}The worker on GPU {} ended with status {}.", worker->err, gpus[i], worker->status));
   }
 }
 

@@ -39,7 +39,7 @@ class Installed : public testing::Test {
 TEST_F(Installed, UsesItsOwnFilesAndModules) {
   const json state = doctor(0);
   EXPECT_THAT(state["problems"], IsEmpty());
-  EXPECT_EQ(state["installation"]["shipped files"], prefix / "share/arsl");
+  EXPECT_EQ(state["installation"]["shipped files"], (prefix / "share/arsl").string());
   EXPECT_EQ(state["installation"]["libtorch module"], "loads");
   EXPECT_EQ(state["datasets"]["digits"], "not fetched");
   EXPECT_EQ(state["weights"]["fetched"], "none");

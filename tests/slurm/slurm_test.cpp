@@ -96,11 +96,11 @@ class Slurm : public SmallStudy {
 
   // Every task is pending, but for those named.
   void show_queue(const std::map<std::string, std::string>& states = {}) const {
-    std::string listing = "99|N/A|99|RUNNING|someone's|own.job\n";
+    std::string listing = "99|N/A|99|PENDING|PartitionConfig|someone's own.job\n";
     for (const MockJob& job : jobs) {
       for (int index = 0; index < job.tasks(); ++index) {
         const std::string id = fmt::format("{}_{}", job.id, index);
-        listing += fmt::format("{}|{}|{}|{}|{}\n", job.id, index, id,
+        listing += fmt::format("{}|{}|{}|{}|None|{}\n", job.id, index, id,
                                states.contains(id) ? states.at(id) : "PENDING", job.option("--job-name"));
       }
     }
@@ -127,6 +127,7 @@ TEST_F(Slurm, FeaturesThenTrainingsThenTheReportGiveALocalRunsResults) {
   EXPECT_THAT(jobs[1].arguments, IsSupersetOf({"--partition=long", "--time=2:00:00", "--mem=4G",
                                                "--cpus-per-task=1", "--kill-on-invalid-dep=yes"}));
   EXPECT_EQ(jobs[1].option("--gres"), "");
+  EXPECT_THAT(jobs[1].option("--output"), testing::ContainsRegex("100%%j.*/out/slurm/.*/train-%A_%a.log$"));
 
   const std::string submitted = read_file(config);
   write_file(config, "an edit: [that is not even YAML");
@@ -208,6 +209,13 @@ TEST_F(Slurm, ARefusedJobWithdrawsTheOthers) {
   EXPECT_EQ(read_file(mock / "cancelled"), "--quiet 2 1\n");
 }
 
+TEST_F(Slurm, JobsThatCouldNeverStartAreWithdrawn) {
+  write_file(mock / "queue", "1|0|1_0|PENDING|PartitionConfig|a name\n");
+  submit({"sweep="}, 2);
+  EXPECT_THAT(last.err, HasSubstr("never start"));
+  EXPECT_EQ(read_file(mock / "cancelled"), "--quiet 3 2 1\n");
+}
+
 TEST_F(Slurm, ALoginNodeWithoutAGpuSubmitsForOne) {
   const Texts one_run{"sweep=", "device=cuda"};
   EXPECT_THAT(submit(one_run), ElementsAre("features×1", "train×1 afterok:1_0", "report×1 afterany:1:2"));
@@ -223,7 +231,8 @@ TEST_F(Slurm, ALoginNodeWithoutAGpuSubmitsForOne) {
 }
 
 TEST_F(Slurm, TheReportGivesEachFailuresReason) {
-  submit({"prepare.grey=true", "seed=0", "train.optimizer=sgd", "train.lr=[0.01, 1e6]", "train.epochs=20"});
+  submit({"prepare.grey=true", "seed=0", "train.optimizer=sgd", "train.lr=[0.01, 1e6]",
+          "train.weight_decay=100", "train.epochs=20"});
   EXPECT_EQ(run_jobs(1), 2);
   ASSERT_EQ(read_study(results).failures.size(), 1);
   EXPECT_EQ(read_study(results).failures.front().summary, "diverged");
@@ -291,6 +300,7 @@ TEST_F(Slurm, BadSettingsAreRefusedBeforeAnyJob) {
     EXPECT_THAT(submit({setting}, 2), IsEmpty());
     EXPECT_THAT(last.err, HasSubstr(message));
   }
+  EXPECT_THAT(run(folder / "a\\b", {"--slurm"}).err, HasSubstr("backslash"));
   const ScopedVariable no_slurm("PATH", scratch.path());
   submit({}, 2);
   EXPECT_THAT(last.err, HasSubstr("not on PATH"));
