@@ -26,8 +26,9 @@ Draft draft_from(const std::string& recipe) {
 }
 
 const char* reason_for(SplitMethod method) {
-  if (method == SplitMethod::given) return "The dataset has its own parts.";
-  if (method == SplitMethod::grouped) return "The dataset names its signers, so each stays in one part.";
+  if (method == SplitMethod::given) return "The dataset has its own parts, so this method takes those.";
+  if (method == SplitMethod::grouped)
+    return "The dataset names its signers, so this method keeps each in one part.";
   return "Near-duplicates stay in one part. With signers in the file names, set split.signer_pattern "
          "instead.";
 }
