@@ -49,6 +49,7 @@ requirements:
     - glib 2.*
     - zlib 1.*
     - expat 2.*
+    - xorg-xorgproto   # named by the pkg-config files that Pango's leads to
     - reproc-cpp 14.*
     - libprotobuf 6.*
     - ffmpeg 8.*

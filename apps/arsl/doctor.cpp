@@ -1,5 +1,7 @@
 #include "doctor/doctor.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "commands.h"

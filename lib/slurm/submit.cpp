@@ -122,8 +122,8 @@ class Submitter {
  private:
   // So that cancelling one releases no other.
   std::vector<std::string> newest_first() const {
-    std::vector<std::string> ids;
-    for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) ids.push_back(job->id);
+    std::vector<std::string> ids(jobs_.size());
+    std::ranges::transform(jobs_, ids.rbegin(), &SubmittedJob::id);
     return ids;
   }
 
