@@ -66,10 +66,4 @@ std::unique_ptr<Learner> make_torch_learner(const Network& network, const Object
                                             const UpdateRule& rule, const EngineOptions& options);
 Inference torch_inference(const Network& network, const EngineOptions& options);
 
-// Those two, as the module in lib/libtorch exports them.
-struct TorchLearnerFunctions {
-  decltype(&make_torch_learner) make_learner;
-  decltype(&torch_inference) make_inference;
-};
-
 }  // namespace arsl

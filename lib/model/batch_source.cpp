@@ -87,12 +87,14 @@ FrozenPart frozen_part(const Network& frozen, const Extraction& extraction) {
 }
 
 BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
-                           const PreparedPictures& pictures, const AugmentOptions& augmentation,
+                           const PreparedPictures& pictures,
+                           const std::function<AugmentOptions(int64_t step)>& augmentation_at,
                            const Random& random) {
   const int size = extraction.prepare.size;
   const auto masks = std::make_shared<HandMasks>(extraction.prepare);
   return [=, &pictures, front = frozen_part(frozen, extraction)](std::span<const size_t> samples,
                                                                  int64_t step, std::vector<Tensor>& inputs) {
+    const AugmentOptions augmentation = augmentation_at(step);
     const Pictures augmented{samples.size(), [&](size_t i, std::span<uint8_t> rgb) {
                                pictures.read(samples[i], rgb);
                                cv::Mat view(size, size, CV_8UC3, rgb.data());

@@ -20,7 +20,8 @@ FrozenPart frozen_part(const Network& frozen, const Extraction& extraction);
 
 // Pictures, augmented afresh at each step, then passed through the frozen part of a network.
 BatchSource frozen_outputs(const Network& frozen, const Extraction& extraction,
-                           const PreparedPictures& pictures, const AugmentOptions& augmentation,
+                           const PreparedPictures& pictures,
+                           const std::function<AugmentOptions(int64_t step)>& augmentation_at,
                            const Random& random);
 
 // What a source gives for these samples, computed once and kept in memory.

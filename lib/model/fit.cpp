@@ -34,7 +34,9 @@ Objective objective_for(const FitTask& task, const FitOptions& options) {
 }
 
 BatchSource augmented_outputs(const Network& frozen, const FitTask& task, const FitOptions& options) {
-  return frozen_outputs(frozen, task.extraction, *task.examples.pictures, options.augment,
+  const size_t samples = std::ranges::count(task.split, Part::train);
+  return frozen_outputs(frozen, task.extraction, *task.examples.pictures,
+                        std::bind_front(augmentation_at, options, samples),
                         Random(options.seed).derive("augment"));
 }
 
@@ -228,6 +230,19 @@ Training training_for(const FitTask& task, const FitOptions& options) {
           .random = Random(options.seed).derive("train"),
           .checkpoint = task.checkpoint,
           .progress = task.progress};
+}
+
+AugmentOptions augmentation_at(const FitOptions& options, size_t samples, int64_t step) {
+  AugmentOptions now = options.augment;
+  const double epochs_left =
+      options.train.epochs -
+      static_cast<double>(step) / static_cast<double>(steps_per_epoch(options.train, samples));
+  if (epochs_left >= options.fading_epochs) return now;
+  // Mirroring stays, since either hand may sign.
+  for (double* amount : {&now.shift, &now.rotation, &now.zoom, &now.shear, &now.stretch, &now.brightness,
+                         &now.contrast, &now.gamma, &now.colour, &now.blur, &now.background})
+    *amount *= epochs_left / options.fading_epochs;
+  return now;
 }
 
 Learning learning_behind(const Network& frozen, const Network& network, const Objective& objective,

@@ -27,6 +27,7 @@ struct FitOptions {
   double reconstruction_weight = 1;
   std::string finetune_from;  // the first stage that learns; empty keeps the backbone frozen
   AugmentOptions augment;
+  int fading_epochs = 0;  // at the end, over which the augmentation shrinks to nothing
   bool sample_by_burst = false;
   bool mirror_at_test = false;  // when fine-tuning
   uint64_t seed = 0;

@@ -40,8 +40,8 @@ class Scenes {
     const int64_t epoch = step / steps_per_epoch(options_.train, samples_.size());
     if (epoch >= options_.train.epochs - options_.detection.epochs_without_mosaic) more.mosaic = 0;
     const auto another = [&](Random random) { return plain(samples_[random.below(samples_.size())]); };
-    return augment_scene(plain(sample), another, side_, options_.augment, more,
-                         Random(options_.seed).derive("augment").derive(step).derive(sample));
+    return augment_scene(plain(sample), another, side_, augmentation_at(options_, samples_.size(), step),
+                         more, Random(options_.seed).derive("augment").derive(step).derive(sample));
   }
 
  private:

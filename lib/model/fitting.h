@@ -8,6 +8,9 @@ namespace arsl {
 // All but the batches and the validation.
 Training training_for(const FitTask& task, const FitOptions& options);
 
+// The augmentation at a step of a training on this many samples.
+AugmentOptions augmentation_at(const FitOptions& options, size_t samples, int64_t step);
+
 // The learner for a network behind a frozen part, and what pictures must pass through before they reach it.
 struct Learning {
   Network ahead;

@@ -72,12 +72,19 @@ void take_settings_from(const StoredFeatures& stored, RunConfig& config) {
   config.engine.precision = Precision::f32;
 }
 
+// A key that is newer than stored runs counts only where it is used, so that those runs keep their ids.
+std::map<std::string, std::string> telling_settings(const RunConfig& config) {
+  auto settings = settings_of(config);
+  if (config.fit.fading_epochs == 0) settings.erase("augment.fade");
+  return settings;
+}
+
 std::string id_of(const Job& job) {
   RunConfig config = job.config;
   config.engine = job.extraction.engine;
   config.engine.device = config.engine.device.substr(0, config.engine.device.find(':'));
   const std::string identity = fmt::format(
-      "{} {} {} {} {} {} {} {}", training_version, preparation_version, settings_of(config),
+      "{} {} {} {} {} {} {} {}", training_version, preparation_version, telling_settings(config),
       job.dataset->hash, job.split->hash, job.other_dataset != nullptr ? job.other_dataset->hash : "",
       job.extraction.weights.sha256, job.teacher != nullptr ? job.teacher->hash : "");
   return fmt::format("{}-{}", config.backbone.empty() ? "features" : config.backbone,

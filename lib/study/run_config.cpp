@@ -254,6 +254,8 @@ std::vector<Key> keys_of(RunConfig& config) {
       key("augment.background", augment.background,
           "The chance of a drawn background behind the hand's mask, or around a detector's picture", {0, 1}),
       key("augment.mirror", augment.mirror, "The chance of a left-right flip", {0, 1}),
+      key("augment.fade", fit.fading_epochs,
+          "The last epochs, over which the changes above but mirroring shrink to nothing", {0, 100000}),
       key("augment.hue", detection.augment.hue,
           "For a detector: largest turn of the colour wheel, as a share", {0, 0.5}),
       key("augment.mosaic", detection.augment.mosaic, "For a detector: the chance of four pictures in one",
