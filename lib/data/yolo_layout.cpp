@@ -175,7 +175,7 @@ Description read_description(const fs::path& file, FileFinder& finder) {
 // data.yaml, or else the one YAML file that names classes.
 std::optional<fs::path> description_in(const Folder& root) {
   Paths files;
-  for (const fs::path file : root.other_files) {
+  for (fs::path file : root.other_files) {
     if (!is_yaml(file)) continue;
     if (is_among(file.stem().native(), {"data"})) return file;
     if (('\n' + read_small_text(file)).find("\nnames:") != std::string::npos) files.push_back(file);
@@ -268,7 +268,7 @@ YoloLayout read_yolo_layout(const fs::path& path) {
 }
 
 fs::path label_file_of(const fs::path& picture) {
-  const fs::path beside = fs::path(picture).replace_extension(".txt");
+  fs::path beside = fs::path(picture).replace_extension(".txt");
   const fs::path above = above_images(picture);
   if (above.empty()) return beside;
   const std::string inside = beside.lexically_relative(above);

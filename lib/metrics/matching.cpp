@@ -78,7 +78,7 @@ double coco_iou(const Box& first, const Box& second, const BoxedPicture& picture
   const auto b = coco_box(second, picture);
   const double width = std::min(a[0] + a[2], b[0] + b[2]) - std::max(a[0], b[0]);
   const double height = std::min(a[1] + a[3], b[1] + b[3]) - std::max(a[1], b[1]);
-  if (!(width > 0 && height > 0)) return 0;
+  if (width <= 0 || height <= 0) return 0;
   const double shared = width * height;
   return shared / (a[2] * a[3] + b[2] * b[3] - shared);
 }

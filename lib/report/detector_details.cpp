@@ -60,9 +60,11 @@ Figure curve_plot(Plot plot, const RunRecord& run, const DetectionScores& scores
   }
   const bool with_areas = kind == &BoxCurves::precision_recall;
   plot = with_class_curves(std::move(plot), run.classes, lines, with_areas);
-  plot.series.push_back({.name = with_areas ? "mean: " + percent(scores.map50) : "mean",
-                         .points = curves.mean.*kind,
-                         .style = Series::Style::bold});
+  if (plot.series.size() > 1) {
+    plot.series.push_back({.name = with_areas ? "mean: " + percent(scores.map50) : "mean",
+                           .points = curves.mean.*kind,
+                           .style = Series::Style::bold});
+  }
   if (!with_areas) plot.marker = counted_confidence;
   return draw_plot(plot);
 }
@@ -145,6 +147,7 @@ class Sheets {
                        fmt::format("{} {:.0f}%", name(*pair.detection), 100 * pair.detection->confidence),
                        pair.is_right() ? DrawnBox::Style::right : DrawnBox::Style::wrong});
     }
+    std::ranges::reverse(boxes);  // so that the true boxes and the surest detections lie on top
     const BoxedPicture& sides = run_.detector->test.pictures[row];
     return show_boxes(run_.test_files[row], sides.width, sides.height, boxes, thumbnails_);
   }

@@ -93,13 +93,15 @@ std::string latex_text(std::string_view text) {
   std::string safe;
   for (std::string_view rest = plain; !rest.empty();) {
     if (const size_t length = arabic_phrase(rest); length > 0) {
-      safe += fmt::format(R"(\foreignlanguage{{arabic}}{{{}}})", rest.substr(0, length));
+      // Unboxed, it would turn a cell's alignment round.
+      safe += fmt::format(R"(\mbox{{\foreignlanguage{{arabic}}{{{}}}}})", rest.substr(0, length));
       rest.remove_prefix(length);
       continue;
     }
     const auto escape = escapes.find(rest.front());
     safe += escape == escapes.end() ? rest.substr(0, 1) : escape->second;
-    if (rest.starts_with("--") || rest.starts_with(",,")) safe += "{}";
+    if (rest.starts_with("--") || rest.starts_with(",,"))
+      safe += R"(\/)";  // LuaLaTeX joins them even across {}
     rest.remove_prefix(1);
   }
   return safe;

@@ -18,6 +18,7 @@ namespace {
 // Past this many splits, the answer is a table.
 constexpr size_t most_answer_cards = 4;
 constexpr size_t most_open_notes = 10;
+constexpr size_t enough_boxes_a_class = 10;
 
 std::string title_of(const Results& results) {
   Texts titles;
@@ -43,6 +44,11 @@ Texts notes_of(const Results& results) {
       add("A random split can put near-identical frames on both sides, so its accuracy can be well above "
           "that on "
           "new signers.");
+    }
+    if (run.is_detector() &&
+        run.summary->detector->test.boxes < enough_boxes_a_class * run.summary->record.classes.size()) {
+      add("With so few test boxes to a class, mAP tends to be higher than on a large test set. Its intervals "
+          "are for test sets of this size.");
     }
     if (run.random_weights) {
       add("Figures marked \"random weights\" come from a backbone that was not pretrained, and say nothing "
@@ -169,7 +175,9 @@ std::vector<Exhibits> exhibits_of(const std::vector<Section>& sections) {
   std::vector<Exhibits> exhibits;
   for (const Section& section : sections) {
     exhibits.push_back({section.title, section.tables, section.plots});
-    if (section.brief) exhibits.push_back({section.title + " in brief", {*section.brief}});
+    if (!section.brief) continue;
+    exhibits.push_back({section.title + " in brief", {*section.brief}});
+    exhibits.back().tables.front().caption = section.title + ", %.";
   }
   return exhibits;
 }

@@ -19,7 +19,8 @@ void load(ReportedRun& run) {
   run.summary = read_run_summary(run.folder);
   run.settings = std::move(run.summary->record.settings);
   run.status = "finished";
-  run.random_weights = run.setting("weights") == "random";
+  // The detector's own body has no pretrained form that it could be mistaken for.
+  run.random_weights = run.setting("weights") == "random" && run.setting("backbone") != "yolo";
 }
 
 void settle_votes(ReportedStudy& study) {

@@ -84,6 +84,18 @@ TEST(MapInterval, IsAsWideAsFreshTestSetsVary) {
   EXPECT_NEAR((map.high - map.low) / (2 * 1.96 * spread_of(maps).deviation), 1, 0.2);
 }
 
+TEST(Detection, IsFlatteredByFewBoxesToAClass) {
+  // Boxes that are too narrow by a random amount, whatever their confidence.
+  const auto map_on = [](size_t count, Random random) {
+    Pictures pictures = guessed(count, 0.9, random);
+    for (BoxedPicture& picture : pictures) picture.detections.back().box.right *= random.uniform(0.6, 1);
+    return mean_average_precision(pictures, 2).map50_95;
+  };
+  std::vector<double> few(300);
+  for (size_t i = 0; i < few.size(); ++i) few[i] = map_on(6, Random(i));
+  EXPECT_GT(spread_of(few).mean, map_on(4000, Random(0).derive("many")) + 0.03);
+}
+
 TEST(MapInterval, GainsNothingFromCopiesAndIsNeverCertain) {
   const Pictures few = guessed(20, 0.7, Random(0));
   Pictures copies;

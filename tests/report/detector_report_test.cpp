@@ -62,7 +62,7 @@ TEST_F(DetectorReport, DrawsBoxesWhereTheyLieOnThePicture) {
   // The picture is 192 by 96, and starts 48 down its square.
   EXPECT_THAT(report_on({add(run)}),
               AllOf(HasSubstr("<g class=right><path d=\"M48.0 60.0h96.0v36.0H48.0z\"/>"),
-                    HasSubstr("found, IoU 1.00"), HasSubstr(" missed<")));
+                    HasSubstr("found, IoU 1.00"), HasSubstr(" missed<"), HasSubstr("so few test boxes")));
   for (const std::string name :
        {"box-loss", "class-loss", "distribution-focal-loss", "validation-map", "precision-against-confidence",
         "recall-against-confidence", "f1-against-confidence", "precision-and-recall", "confusion-matrix",
@@ -125,9 +125,9 @@ TEST(Export, WritesBooktabs) {
 Run & Val. & Test \\
 \midrule
 {[}a{]}\_b\textbar{}c & \textbf{9.50} & -1 {\footnotesize (2 of 3)} \\
-\foreignlanguage{arabic}{جيد جداً} x & \multicolumn{2}{c}{failed} \\
+\mbox{\foreignlanguage{arabic}{جيد جداً}} x & \multicolumn{2}{c}{failed} \\
 \bottomrule)")));
-  EXPECT_EQ(latex_text("a--b\n^^5c"), R"(a-{}-b \textasciicircum{}\textasciicircum{}5c)");
+  EXPECT_EQ(latex_text("a--b\n^^5c"), R"(a-\/-b \textasciicircum{}\textasciicircum{}5c)");
 }
 
 TEST(Export, WritesMarkdown) {
