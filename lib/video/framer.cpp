@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "imaging/resize.h"
+#include "video/pixels.h"
 
 namespace arsl {
 namespace {
 
 // Any one sign may happen to look clearer in the wrong view, so merit builds up over many. It also fades,
 // since the light and the background change.
-constexpr int first_trials = 6;
+constexpr int first_trials = 4;
 constexpr float remembered = 0.9F;
-constexpr double trial_interval = 0.95;  // seconds
+constexpr double shortest_interval = 0.95;  // seconds between trials
+constexpr double longest_interval = 7.95;
 constexpr float sure = 0.8F;
 
 // Where the square leaves the picture, the picture's edge is drawn out.
@@ -23,7 +24,7 @@ cv::Mat square_from(const cv::Mat& picture, const Box& square, int side) {
   cv::Mat whole;
   cv::copyMakeBorder(picture(held), whole, held.y - wanted.y, wanted.br().y - held.br().y, held.x - wanted.x,
                      wanted.br().x - held.br().x, cv::BORDER_REPLICATE);
-  return resized(whole, {side, side});
+  return resized_quickly(whole, {side, side});
 }
 
 Box square_around(const Box& box, cv::Size size, double margin) {
@@ -48,7 +49,7 @@ cv::Mat before_plain_wall(const cv::Mat& picture, const cv::Mat& mask) {
 
 cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int side) {
   const Box square = square_around(hand.box, frame.size(), view.margin);
-  cv::Mat picture = view.margin == 0 ? at_most(frame, side) : square_from(frame, square, side);
+  cv::Mat picture = square_from(frame, square, side);
   if (view.plain_wall) picture = before_plain_wall(picture, square_from(hand.mask, square, side));
   if (!view.grey) return picture;
   cv::Mat grey;
@@ -57,9 +58,9 @@ cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int 
   return grey;
 }
 
-std::vector<View> views_to_try(bool cropped, bool masked) {
+std::vector<View> views_to_try(bool masked) {
   std::vector<View> views;
-  for (const double margin : cropped ? std::vector{1.15, 0.95, 1.4} : std::vector{0.0}) {
+  for (const double margin : {1.15, 0.95, 1.4}) {
     for (const bool grey : {false, true}) {
       views.push_back({margin, grey, false});
       if (masked) views.push_back({margin, grey, true});
@@ -78,9 +79,13 @@ std::vector<float> Framer::read(const cv::Mat& frame, const Hand& hand, double t
     std::vector<float> probabilities = classify_(std::span(&picture, 1)).values;
     if (!may_try || std::ranges::max(probabilities) >= sure) return probabilities;
   }
-  ++trials_;
-  next_trial_ = time + trial_interval;
-  return try_every_view(frame, hand);
+  const View before = view();
+  std::vector<float> probabilities = try_every_view(frame, hand);
+  // A weak model is unsure in any view, so trials that change nothing come ever more rarely.
+  const bool in_vain = ++trials_ >= first_trials && view() == before;
+  interval_ = in_vain ? std::min(2 * interval_, longest_interval) : shortest_interval;
+  next_trial_ = time + interval_;
+  return probabilities;
 }
 
 std::vector<float> Framer::try_every_view(const cv::Mat& frame, const Hand& hand) {

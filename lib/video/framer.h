@@ -11,18 +11,18 @@
 namespace arsl {
 
 struct View {
-  double margin = 0;  // the side of the square over the hand's length; 0 takes the whole frame
+  double margin = 1;  // the square's side over the longer side of the hand's box
   bool grey = false;
   bool plain_wall = false;  // in place of whatever is behind the hand
 
   bool operator==(const View&) const = default;
 };
 
-// At most `side` pixels long. A plain wall needs the hand's mask.
+// A square of `side` pixels. A plain wall needs the hand's mask.
 cv::Mat take_view(const cv::Mat& frame, const Hand& hand, const View& view, int side);
 
 // Every view that is worth trying, the plainest first.
-std::vector<View> views_to_try(bool cropped, bool masked);
+std::vector<View> views_to_try(bool masked);
 
 class Framer {
  public:
@@ -45,6 +45,7 @@ class Framer {
   int side_;
   std::vector<float> merits_;
   int trials_ = 0;
+  double interval_ = 0;
   double next_trial_ = 0;
 };
 

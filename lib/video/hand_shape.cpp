@@ -5,7 +5,7 @@
 
 #include "imaging/hand_mask.h"
 #include "imaging/prepare.h"
-#include "imaging/resize.h"
+#include "video/pixels.h"
 
 namespace arsl {
 namespace {
@@ -45,7 +45,9 @@ Palm find_palm(const cv::Mat_<float>& depth, cv::Point2d end) {
   return palm;
 }
 
-cv::Mat thumbnail_of(const cv::Mat& picture) { return cv::Mat_<cv::Vec3f>(resized(picture, {48, 48})); }
+cv::Mat thumbnail_of(const cv::Mat& picture) {
+  return cv::Mat_<cv::Vec3f>(resized_quickly(picture, {48, 48}));
+}
 
 cv::Mat blurred(const cv::Mat& picture, double deviation) {
   cv::Mat result;

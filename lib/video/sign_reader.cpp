@@ -5,6 +5,7 @@
 #include "imaging/resize.h"
 #include "model/detector.h"
 #include "video/hand_shape.h"
+#include "video/pixels.h"
 #include "video/tracker.h"
 
 namespace arsl {
@@ -40,8 +41,6 @@ class DetectorReader : public SignReader {
     return look;
   }
 
-  std::optional<View> view() const override { return std::nullopt; }
-
  private:
   static constexpr float least_confidence = 0.05F;  // so that a runner-up keeps its share of the vote
 
@@ -63,16 +62,37 @@ int side_for(const Model& model) {
   return side;
 }
 
-class ClassifierReader : public SignReader {
+Tensor classify(Predictor& predictor, std::span<const cv::Mat> pictures) {
+  Verdicts verdicts = predictor.predict(pictures);
+  // A majority's choice must come first, even where the members' mean prefers another.
+  for (size_t i = 0; i < pictures.size(); ++i) {
+    const std::span<float> row = verdicts.probabilities.row(i);
+    std::swap(row[argmax(row)], row[verdicts.classes[i]]);
+  }
+  return std::move(verdicts.probabilities);
+}
+
+class WholeFrameReader : public SignReader {
  public:
-  ClassifierReader(const Model& model, const Cropping& cropping, const PredictorOptions& options)
+  WholeFrameReader(const Model& model, const PredictorOptions& options) : predictor_(model, options) {}
+
+  Look look(const cv::Mat& frame, double /*time*/) override {
+    if (!may_hold_sign(frame)) return {};
+    return {{0, 0, 1, 1}, classify(predictor_, std::span(&frame, 1)).values};
+  }
+
+ private:
+  Predictor predictor_;
+};
+
+class CroppingReader : public SignReader {
+ public:
+  CroppingReader(const Model& model, const std::optional<Model>& detector, const PredictorOptions& options)
       : predictor_(model, options),
-        framer_([this](std::span<const cv::Mat> pictures) { return classify(pictures); },
-                views_to_try(!cropping.whole_frame, !cropping.whole_frame && !cropping.detector),
-                side_for(model)),
-        whole_frame_(cropping.whole_frame) {
-    if (cropping.detector)
-      finder_.emplace(*cropping.detector, PredictorOptions{options.engine, options.as_trained});
+        framer_([this](std::span<const cv::Mat> pictures) { return classify(predictor_, pictures); },
+                views_to_try(!detector), side_for(model)) {
+    // The precision and weights that the user gave are the classifier's.
+    if (detector) finder_.emplace(*detector, PredictorOptions{.engine = options.engine});
   }
 
   Look look(const cv::Mat& frame, double time) override {
@@ -84,25 +104,13 @@ class ClassifierReader : public SignReader {
 
  private:
   std::optional<Hand> find(const cv::Mat& frame, double time) {
-    if (whole_frame_) return may_hold_sign(frame) ? std::optional(Hand{{0, 0, 1, 1}}) : std::nullopt;
     if (!finder_) return tracker_.track(frame, time);
     const Look found = finder_->look(frame, time);
     return found.probabilities.empty() ? std::nullopt : std::optional(Hand{found.box});
   }
 
-  Tensor classify(std::span<const cv::Mat> pictures) {
-    Verdicts verdicts = predictor_.predict(pictures);
-    // A majority's choice must come first, even where the members' mean prefers another.
-    for (size_t i = 0; i < pictures.size(); ++i) {
-      const std::span<float> row = verdicts.probabilities.row(i);
-      std::swap(row[argmax(row)], row[verdicts.classes[i]]);
-    }
-    return std::move(verdicts.probabilities);
-  }
-
   Predictor predictor_;
   Framer framer_;
-  bool whole_frame_;
   SkinTracker tracker_;
   std::optional<DetectorReader> finder_;
 };
@@ -112,7 +120,8 @@ class ClassifierReader : public SignReader {
 std::unique_ptr<SignReader> make_sign_reader(const Model& model, const Cropping& cropping,
                                              const PredictorOptions& options) {
   if (model.task == ModelTask::detect) return std::make_unique<DetectorReader>(model, options);
-  return std::make_unique<ClassifierReader>(model, cropping, options);
+  if (cropping.whole_frame) return std::make_unique<WholeFrameReader>(model, options);
+  return std::make_unique<CroppingReader>(model, cropping.detector, options);
 }
 
 }  // namespace arsl

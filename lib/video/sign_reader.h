@@ -22,8 +22,8 @@ class SignReader {
   virtual ~SignReader() = default;
   // Times must rise.
   virtual Look look(const cv::Mat& frame, double time) = 0;
-  // The view that a classifier has chosen.
-  virtual std::optional<View> view() const = 0;
+  // The view that a classifier has chosen for the cropped hand.
+  virtual std::optional<View> view() const { return std::nullopt; }
 };
 
 std::unique_ptr<SignReader> make_sign_reader(const Model& model, const Cropping& cropping,

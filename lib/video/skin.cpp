@@ -7,6 +7,7 @@
 #include "imaging/resize.h"
 #include "video/hand_likeness.h"
 #include "video/hand_shape.h"
+#include "video/pixels.h"
 
 namespace arsl {
 namespace {
@@ -17,12 +18,7 @@ constexpr int survey_side = 80;
 
 constexpr int least_side = 16;
 constexpr size_t most_windows = 3;
-constexpr float sure_merit = 3;  // the search ends at a hand this good
-
-Box shares_of(cv::Rect2f pixels, cv::Size size) {
-  return {pixels.x / size.width, pixels.y / size.height, pixels.br().x / size.width,
-          pixels.br().y / size.height};
-}
+constexpr float sure_merit = 2;  // the search ends at a hand this good
 
 // A square about the box, as far as the frame goes.
 cv::Rect window_around(const Box& box, cv::Size size, double margin) {
@@ -40,7 +36,7 @@ struct Survey {
 
 Survey survey_of(const cv::Mat& picture) {
   cv::Mat_<cv::Vec3b> ycrcb;
-  cv::cvtColor(at_most(picture, survey_side), ycrcb, cv::COLOR_RGB2YCrCb);
+  cv::cvtColor(at_most_quickly(picture, survey_side), ycrcb, cv::COLOR_RGB2YCrCb);
   Survey survey{cv::Mat_<float>(ycrcb.size()), cv::Mat_<cv::Vec3f>(ycrcb.size())};
   std::ranges::transform(ycrcb, survey.skin.begin(), [](cv::Vec3b pixel) { return skin_likeness(pixel); });
   std::ranges::transform(ycrcb, survey.colour.begin(), [](cv::Vec3b pixel) { return shade_free(pixel); });
@@ -148,7 +144,8 @@ cv::Mat without_faces(const cv::Mat& frame, const std::vector<Box>& faces, bool 
 // Compression and a camera's noise leave a little colour in a grey picture.
 bool lacks_colour(const cv::Mat& frame) {
   cv::Mat chroma;
-  cv::transform(at_most(frame, survey_side), chroma, cv::Matx<float, 2, 4>(1, -1, 0, 128, 0, -1, 1, 128));
+  cv::transform(at_most_quickly(frame, survey_side), chroma,
+                cv::Matx<float, 2, 4>(1, -1, 0, 128, 0, -1, 1, 128));
   return cv::norm(chroma, cv::Mat(chroma.size(), chroma.type(), cv::Scalar::all(128)), cv::NORM_INF) < 6;
 }
 
@@ -194,7 +191,7 @@ class Search {
 
   void try_colours(cv::Rect window) {
     if (std::min(window.width, window.height) < least_side) return;
-    const cv::Mat picture = at_most(frame_(window), window_side);
+    const cv::Mat picture = at_most_quickly(frame_(window), window_side);
     if (!shows_something(picture)) return;
     const cv::Mat found = find_usual_hand(picture);
     if (found.empty()) return;
@@ -227,11 +224,6 @@ class Search {
 };
 
 }  // namespace
-
-cv::Rect pixels_in(const Box& box, cv::Size size) {
-  return {cv::Point(cvRound(box.left * size.width), cvRound(box.top * size.height)),
-          cv::Point(cvRound(box.right * size.width), cvRound(box.bottom * size.height))};
-}
 
 bool is_on_face(const Box& box, const std::vector<Box>& faces) {
   return std::ranges::any_of(faces, [&](const Box& face) {

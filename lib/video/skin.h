@@ -14,9 +14,6 @@ struct Hand {
   float merit = 0;  // the finder's own measure; more is surer
 };
 
-// The box in whole pixels.
-cv::Rect pixels_in(const Box& box, cv::Size size);
-
 // Whether the box is mostly a face, or holds most of one.
 bool is_on_face(const Box& box, const std::vector<Box>& faces);
 

@@ -2,8 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "imaging/resize.h"
 #include "video/frames.h"
+#include "video/pixels.h"
 
 namespace arsl {
 namespace {
@@ -27,7 +27,7 @@ std::optional<Hand> FaceGuard::search(const cv::Mat& frame, double time, const F
   const bool new_hand = hand && iou(vetted_, hand->box) < 0.3F;
   if (new_hand || ((hand || !faces_.empty()) && time - sought_at_ >= search_interval)) {
     sought_at_ = time;
-    std::vector<Box> faces = media_functions().find_faces(at_most(frame, face_search_side));
+    std::vector<Box> faces = media_functions().find_faces(at_most_quickly(frame, face_search_side));
     if (!faces.empty()) {
       faces_ = std::move(faces);
       seen_at_ = time;
@@ -39,7 +39,7 @@ std::optional<Hand> FaceGuard::search(const cv::Mat& frame, double time, const F
 }
 
 std::optional<Hand> SkinTracker::track(const cv::Mat& frame, double time) {
-  const cv::Mat small = at_most(frame, scene_side);
+  const cv::Mat small = at_most_quickly(frame, scene_side);
   const cv::Mat changes = scenery_.changes(small);
   const bool due = time - searched_at_ >= search_interval;
   std::optional<Hand> hand;

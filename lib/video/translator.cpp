@@ -4,6 +4,7 @@
 
 #include "imaging/draw_text.h"
 #include "imaging/resize.h"
+#include "video/pixels.h"
 
 namespace arsl {
 namespace {

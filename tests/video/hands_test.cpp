@@ -78,7 +78,8 @@ TEST(Skin, AWallABallOrNoiseIsNoHand) {
 TEST(Skin, AGreyFrameStillShowsItsHand) {
   cv::Mat frame = painted_wall({10, 10, 10});
   const Box truth = paste(draw_hand(4, 200, Random(2)), frame, {60, 40});
-  const std::optional<Hand> hand = find_skin_hand({take_view(frame, {}, {.grey = true}, 320)});
+  cv::transform(frame.clone(), frame, cv::Matx33f::all(1.F / 3));
+  const std::optional<Hand> hand = find_skin_hand({frame});
   ASSERT_TRUE(hand);
   EXPECT_GT(iou(hand->box, truth), 0.5);
 }
@@ -135,7 +136,7 @@ TEST(Framer, SettlesOnTheViewThatTheModelWasTrainedOn) {
   const DrawnHand drawn = draw_hand(4, 150, Random(0));
   Hand hand{paste(drawn, frame, {0, 90}), cv::Mat::zeros(frame.size(), CV_8U)};
   drawn.mask.copyTo(hand.mask(cv::Rect(0, 90, 150, 150)));
-  for (const View& trained : views_to_try(true, true)) {
+  for (const View& trained : views_to_try(true)) {
     size_t classified = 0;
     const auto classify = [&](std::span<const cv::Mat> pictures) {
       Tensor probabilities({std::ssize(pictures), 1});
@@ -144,7 +145,7 @@ TEST(Framer, SettlesOnTheViewThatTheModelWasTrainedOn) {
       classified = pictures.size();
       return probabilities;
     };
-    Framer framer(classify, views_to_try(true, true), 16);
+    Framer framer(classify, views_to_try(true), 16);
     for (int second = 0; second < 20; ++second)
       EXPECT_THAT(framer.read(frame, hand, second), testing::ElementsAre(1));
     EXPECT_EQ(framer.view(), trained);

@@ -26,7 +26,8 @@ class Translate : public testing::Test {
     train({{"أ", aleff}, {"ب", baa}});
     cv::Mat noise(64, 64, CV_8UC3);
     cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
-    const cv::Mat black = cv::Mat::zeros(64, 64, CV_8UC3);
+    const cv::Mat black(64, 64, CV_8UC3,
+                        cv::Scalar(0, 0, 1));  // FFmpeg drops frames where a grey PNG follows a colour one
     write_frames(folder, {black, baa, aleff, aleff, baa, noise, black, noise, baa, noise, baa});
   }
 
