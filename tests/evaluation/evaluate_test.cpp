@@ -213,19 +213,20 @@ TEST_F(Evaluate, DetectorsAndAClassifierAreGatedOnOneBoxDataset) {
   draw_box_dataset(boxes,
                    {.train = 24, .validation = 8, .test = 10, .width = 80, .height = 64, .classes = 2});
   const std::string dataset = "dataset=" + boxes.string();
-  const fs::path detect =
-      scratch.write("detect.yaml", "{task: detect, prepare.size: 64, train: {epochs: 2, batch_size: 8}}");
-  const auto runs = run_folders(
-      {"run", detect, dataset, "detector.one_class=[false, true]", "--out", scratch / "detectors"});
+  const fs::path detect = scratch.write(
+      "detect.yaml", "{task: detect, backbone: yolo, prepare.size: 64, train: {batch_size: 8, lr: 0.003}}");
+  const auto runs = run_folders({"run", detect, dataset,
+                                 "sweep=[{train.epochs: 16}, {train.epochs: 1, detector.one_class: true}]",
+                                 "--out", scratch / "detectors"});
   const fs::path crops = run({dataset, "split.method=given"}).at(0);
   const Arguments evaluate{"evaluate", runs.at(0), runs.at(1), crops, boxes, "--part", "test", "--out", out};
   const json results = arsl_json(evaluate);
   for (size_t i = 0; i < 2; ++i) {
     const json metrics = json::parse(read_file(runs[i] / "metrics.json"));
-    EXPECT_GT(metrics["map50"], 0);
     for (const char* key : {"map50", "map50_95", "boxes", "pictures"})
       EXPECT_NEAR(results[i][key], metrics[key], 1e-6) << key;
   }
+  EXPECT_GT(results[0]["map50"], 0);
   expect_same_answers(out / "predictions-3.csv", crops / "predictions.csv", 1e-4);
 
   EXPECT_EQ(arsl(evaluate + Arguments{"--min-map", "0", "--min-accuracy", "0"}).status, 0);

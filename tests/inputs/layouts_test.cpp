@@ -122,7 +122,7 @@ TEST_F(Inputs, AClassThatIsEmptyAloneOrTooSmallIsNamed) {
 }
 
 TEST_F(Inputs, ATestSetIsMatchedByLetterOrNameAndANewClassIsNamed) {
-  const fs::path data = write_block_pictures(new_folder(), {"a", "b", "أ"}, per_class, 0);
+  const fs::path data = write_block_pictures(new_folder(), {"a", "b", "أ"}, 16, 0);
   const fs::path other = write_block_pictures(new_folder(), {"a", "b", "ا"}, 2, 500);
   fs::remove_all(other / "a");
   const Arguments with_other =
@@ -151,7 +151,7 @@ TEST_F(Inputs, NamesStayTextInEveryFile) {
       run_folders(command("run", data, out / "<script>r") + Arguments{"seed=[1, 2]", "title=<script>t"});
   arsl_output({"report", runs[0], runs[1], "--out", out / "report"});
   arsl_output({"vote", runs[0], runs[1], "--out", out / "vote"});
-  arsl_output(command("audit", data, out / "audit") + Arguments{"--model", runs[0], "--method", "blocked"});
+  arsl_output(command("audit", data, out / "audit") + Arguments{"--model", runs[0], "--ratio", "50:25:25"});
   EXPECT_EQ(arsl({"evaluate", runs[0], data, "--min-class-recall", "1", "--split", runs[0] / "split.csv",
                   "--out", out / "evaluate"})
                 .status,

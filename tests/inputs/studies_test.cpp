@@ -22,15 +22,15 @@ INSTANTIATE_TEST_SUITE_P(Inputs, Studies, testing::Values("run", "train"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(Studies, AConfigIsReadAsTyped) {
-  const fs::path clean = run_folders(study + Arguments{"train.lr=0.0005", "split.ratio=60:40"}).at(0);
+  const fs::path clean =
+      run_folders(study + Arguments{"train.lr=0.0005", "split.method=random", "split.ratio=80:20"}).at(0);
   write_file(config,
-             "\xEF\xBB\xBFprepare:\r\n  size: 32\r\nsplit:\r\n  method: blocked\r\n  ratio: "
-             "60:40\r\nweights: random\r\n"
-             "head: {hidden: [16], standardise: true, dropout: 0}\r\n"
+             "\xEF\xBB\xBFprepare:\r\n  size: 32\r\nsplit:\r\n  method: random\r\n  ratio: 80:20\r\n"
+             "weights: random\r\nhead: {hidden: [16], standardise: true, dropout: 0}\r\n"
              "train:\r\n  epochs: 8\r\n  batch_size: 8\r\n  lr: 5e-4\r\n");
   EXPECT_EQ(run_folders(study).at(0), clean);
   EXPECT_THAT(read_file(clean / "history.csv"), HasSubstr("0.0005"));
-  EXPECT_EQ(read_csv(clean / "predictions.csv").rows.size(), 15);
+  EXPECT_EQ(read_csv(clean / "predictions.csv").rows.size(), 8);
 }
 
 TEST_P(Studies, AFaultInAConfigStopsItBeforeAnyWork) {
@@ -58,11 +58,10 @@ TEST_P(Studies, AFaultInAConfigStopsItBeforeAnyWork) {
 
 TEST_P(Studies, ALastBatchOfOneIsCountedOnce) {
   for (const fs::path& run : run_folders(study + Arguments{"train.batch_size=[9, 19]"})) {
-    const json metrics = json::parse(read_file(run / "metrics.json"));
     int sum = 0;
-    for (const json& row : metrics["confusion"])
-      sum =
-          std::accumulate(row.begin(), row.end(), sum, [](int a, const json& b) { return a + b.get<int>(); });
+    for (const CsvRow& row : read_csv(run / "confusion.csv").rows) {
+      for (const std::string& cell : std::span(row).subspan(1)) sum += std::stoi(cell);
+    }
     EXPECT_EQ(sum, 10);
     const CsvTable history = read_csv(run / "history.csv");
     for (const CsvRow& row : history.rows) {
@@ -151,7 +150,8 @@ TEST_F(Inputs, ADamagedModelIsRefusedByName) {
           Arguments{"evaluate", runs[1], file, data, "--out", out},
           Arguments{"vote", runs[0], runs[1], "--out", out},
           command("audit", data, out) + Arguments{"--model", file},
-          command("run", data, out) + Arguments{"finetune.from=stem", "finetune.teacher=" + file.string()}})
+          command("run", data, out) +
+              Arguments{"finetune.from=stem", "head.standardise=false", "finetune.teacher=" + file.string()}})
       expect_refusal(arguments, file.string());
     EXPECT_FALSE(fs::exists(out));
   }
@@ -179,7 +179,7 @@ TEST_F(Inputs, FeaturesBesideAnotherDatasetsRowsAreRefused) {
   std::swap(table.rows[0], table.rows[39]);
   table.rows.insert(table.rows.begin(), table.header);
   write_file(rows, format_csv(table.rows));
-  expect_refusal(train, "f.csv:3", "reordered");
+  expect_refusal(train, "f.csv:2", "reordered");
 }
 
 TEST_F(Inputs, ACutOffFileOfARunIsRefusedByName) {
