@@ -1,5 +1,7 @@
 #include "study/study.h"
 
+#include <cerrno>
+#include <cstring>
 #include <set>
 
 #include "core/hash.h"
@@ -82,6 +84,7 @@ class Study {
     if (!config_.search.space.empty()) search();
     const double seconds = clock.seconds();
     clear_pieces(results_);
+    stop_if_disk_was_full();
     if (!config_.votes.empty()) vote();
     explain_best_runs();
     for (const Job* job : jobs_) {
@@ -94,6 +97,16 @@ class Study {
 
  private:
   void complete() const { (trains_ ? complete_runs : fail_unfinished)(jobs_, results_); }
+
+  // A vote or a best run among the few that fitted on the disk would outlive the fault.
+  void stop_if_disk_was_full() const {
+    for (const Job* job : jobs_) {
+      for (const int cause : {ENOSPC, EDQUOT}) {
+        if (job->failure && job->failure->reason.find(std::strerror(cause)) != std::string::npos)
+          fail("{}: {}. Make room and run again; the finished runs are kept.", job->id, job->failure->reason);
+      }
+    }
+  }
 
   void add(Job& job) {
     if (by_id_.emplace(job.id, &job).second) jobs_.push_back(&job);
