@@ -108,7 +108,7 @@ class Audience {
 
   // False if the user stopped it before the last frame.
   bool follow(Translator& translator, VideoWriter* writer) {
-    while (interrupted == 0) {
+    do {
       const bool more = translator.advance();
       tell(translator);
       if (!more) return true;
@@ -116,7 +116,7 @@ class Audience {
       const cv::Mat picture = translator.annotated();
       if (writer != nullptr) writer->write(picture, translator.time());
       if (window_ && !window_->show(picture, translator.time())) break;
-    }
+    } while (interrupted == 0);
     return false;
   }
 

@@ -82,7 +82,7 @@ class Reader : public FrameSource {
     return upright(pixels_of(*rgb_), *stream_->codecpar);
   }
 
-  double end() const override { return time_ + step_; }
+  double end() const override { return frames_ == 0 ? 0 : time_ + step_; }
 
   std::string fault() const override {
     if (frames_ == 0) return fmt::format("{} is cut off or damaged: it has no whole frame", name_);

@@ -1,5 +1,7 @@
 #include "video/speech.h"
 
+#include <csignal>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "process/process.h"
@@ -8,6 +10,7 @@ namespace arsl {
 namespace {
 
 constexpr size_t most_at_once = 30'000;  // bytes, which a pipe must hold
+constexpr const char* cut_short = "eSpeak NG was interrupted";
 
 // Gives what went wrong, if anything. eSpeak NG exits with 0 even when it has no sound card or cannot write.
 std::string run_espeak(const std::vector<std::string>& options, const std::string& input = "") {
@@ -15,6 +18,7 @@ std::string run_espeak(const std::vector<std::string>& options, const std::strin
   arguments.insert(arguments.end(), options.begin(), options.end());
   const std::optional<Finished> finished = run_program(arguments, input);
   if (!finished) return "speech needs eSpeak NG; on Debian or Ubuntu, run `sudo apt install espeak-ng`";
+  if (finished->status == 128 + SIGINT) return cut_short;
   const std::string last_line = split(trim(finished->err), '\n').back();
   if (last_line.starts_with("error:"))
     return fmt::format("eSpeak NG cannot play sound ({}); try --wav", last_line);
@@ -56,6 +60,7 @@ void Voice::finish() {
 
 void Voice::collect() {
   if (speaking_.valid()) trouble_ = speaking_.get();
+  if (trouble_ == cut_short) trouble_.clear();  // the Ctrl-C that ends a camera reaches it too
   if (!trouble_.empty()) queued_.clear();
 }
 

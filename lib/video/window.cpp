@@ -21,13 +21,14 @@ LiveWindow::~LiveWindow() = default;
 
 void LiveWindow::open(cv::Size size) {
   std::signal(SIGPIPE, SIG_IGN);  // a closed window is then an error from `write`
-  // At a nominal rate above any real one, the player shows each frame as it comes.
-  const std::vector<std::string> arguments =
-      split(fmt::format(
-                "ffplay -loglevel fatal -window_title arsl -autoexit -noframedrop -probesize 32 -f rawvideo "
-                "-pixel_format rgb24 -video_size {}x{} -framerate 1000 -i pipe:0",
-                size.width, size.height),
-            ' ');
+  // At a nominal rate above any real one, the player shows each frame as it comes. Without -an it
+  // needs a sound card.
+  const std::vector<std::string> arguments = split(
+      fmt::format(
+          "ffplay -loglevel fatal -window_title arsl -an -autoexit -noframedrop -probesize 32 -f rawvideo "
+          "-pixel_format rgb24 -video_size {}x{} -framerate 1000 -i pipe:0",
+          size.width, size.height),
+      ' ');
   // SDL would otherwise draw off screen when the display does not answer.
   const std::map<std::string, std::string> variables{
       {"SDL_VIDEODRIVER", environment("SDL_VIDEODRIVER").value_or("x11,wayland")}};

@@ -38,10 +38,11 @@ class Translate : public testing::Test {
     }
     const fs::path config = scratch.write(
         "config.yaml",
-        fmt::format("dataset: {}\nprepare: {{size: 32}}\nsplit: {{ratio: 70:30, method: random}}\nbackbone: "
-                    "mobilenetv2\nweights: random\n"
-                    "head: {{hidden: [], dropout: 0, standardise: true}}\ntrain: {{epochs: 20, lr: 0.01}}\n",
-                    (scratch / "data").string()));
+        fmt::format(
+            "dataset: {}\nprepare: {{size: 32}}\nsplit: {{ratio: 30:50:20, method: random}}\nbackbone: "
+            "mobilenetv2\nweights: random\n"
+            "head: {{hidden: [], dropout: 0, standardise: true}}\ntrain: {{epochs: 20, lr: 0.01}}\n",
+            (scratch / "data").string()));
     const Outcome outcome = run_program({ARSL_PROGRAM, "run", config, "--out", model});
     if (outcome.status != 0) fail("{}", outcome.err);
   }
