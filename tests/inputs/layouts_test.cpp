@@ -123,7 +123,7 @@ TEST_F(Inputs, AClassThatIsEmptyAloneOrTooSmallIsNamed) {
 
 TEST_F(Inputs, ATestSetIsMatchedByLetterOrNameAndANewClassIsNamed) {
   const fs::path data = write_block_pictures(new_folder(), {"a", "b", "أ"}, 16, 0);
-  const fs::path other = write_block_pictures(new_folder(), {"a", "b", "ا"}, 2, 500);
+  const fs::path other = write_block_pictures(new_folder(), {"a", "b", "ا"}, 2, 100);
   fs::remove_all(other / "a");
   const Arguments with_other =
       command("run", data, new_folder()) + Arguments{"test_dataset=" + other.string()};
