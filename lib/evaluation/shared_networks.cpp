@@ -108,6 +108,7 @@ class SharedNetworks::Pass {
 
   void run_detector(size_t trunk, const Samples& samples, const Pictures& pictures, Progress& progress) {
     std::vector<cv::Size> sizes;
+    sizes.reserve(samples.size());
     for (const size_t sample : samples)
       sizes.emplace_back(dataset_.shapes[sample].width, dataset_.shapes[sample].height);
     const size_t model = std::ranges::find(networks_.heads_, trunk, &Head::trunk)->model;

@@ -48,6 +48,7 @@ TEST_F(Inputs, AnUntidyFolderAndItsArchiveAreReadAsTheCleanOne) {
   const Files files = untidy(clean);
   expect_same(facts_of(written(new_folder(), files)), expected);
   std::vector<Entry> entries;
+  entries.reserve(files.size());
   for (const auto& [path, bytes] : files) entries.push_back({path, bytes});
   expect_same(facts_of(write_archive(scratch / "hands.zip", entries)), expected);
 }
