@@ -38,8 +38,10 @@ Survey survey_of(const cv::Mat& picture) {
   cv::Mat_<cv::Vec3b> ycrcb;
   cv::cvtColor(at_most_quickly(picture, survey_side), ycrcb, cv::COLOR_RGB2YCrCb);
   Survey survey{cv::Mat_<float>(ycrcb.size()), cv::Mat_<cv::Vec3f>(ycrcb.size())};
-  std::ranges::transform(ycrcb, survey.skin.begin(), [](cv::Vec3b pixel) { return skin_likeness(pixel); });
-  std::ranges::transform(ycrcb, survey.colour.begin(), [](cv::Vec3b pixel) { return shade_free(pixel); });
+  std::ranges::transform(ycrcb, survey.skin.begin(),
+                         [](const cv::Vec3b& pixel) { return skin_likeness(pixel); });
+  std::ranges::transform(ycrcb, survey.colour.begin(),
+                         [](const cv::Vec3b& pixel) { return shade_free(pixel); });
   return survey;
 }
 
@@ -211,10 +213,11 @@ class Search {
     if (!is_on_face(box, scene_.faces)) best_ = Hand{box, mask & piece, merit};
   }
 
+  // A living hand never keeps quite still, and one that has just come in has changed all that it covers.
   float merit_of_moving(const cv::Mat& piece) const {
     if (scene_.changes.empty()) return 0;
     const double moved = (cv::mean(scene_.changes, piece)[0] - cv::mean(scene_.changes, ~piece)[0]) / 255;
-    return -2 + 2 * ramp(moved, 0.01F, 0.1F) + 2 * ramp(moved, 0.5F, 0.9F);
+    return -3 + 3 * ramp(moved, 0.01F, 0.1F) + 2 * ramp(moved, 0.5F, 0.9F);
   }
 
   const SkinScene& scene_;

@@ -7,7 +7,7 @@
 #include "core/progress.h"
 
 namespace reproc {
-class process;
+class process;  // NOLINT(readability-identifier-naming)
 }
 
 namespace arsl {

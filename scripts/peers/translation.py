@@ -21,7 +21,7 @@ from typing import Any
 import cv2
 import numpy as np
 import signing_videos as videos
-import yaml
+import yaml  # type: ignore[import-untyped]
 from numpy.random import Generator
 
 TEXT = (
