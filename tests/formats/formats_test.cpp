@@ -1,9 +1,7 @@
 // Each archive here was written by a released arsl, from drawn hands and random weights, and never changes.
 // It holds the pictures, their features, a results folder, and under answers/ what `predict` said for each
 // run.
-#include <nlohmann/json.hpp>
-
-#include "support/support.h"
+#include "support/program.h"
 
 namespace arsl {
 namespace {
@@ -14,14 +12,6 @@ class Released : public testing::TestWithParam<const char*> {
  protected:
   Released() { run_program({"tar", "-C", scratch.path(), "-xf", fs::path(ARCHIVES) / GetParam()}); }
 
-  static json arsl(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), ARSL_PROGRAM);
-    arguments.emplace_back("--json");
-    const Outcome outcome = run_program(arguments);
-    if (outcome.status != 0) fail("{}", outcome.err);
-    return json::parse(outcome.out);
-  }
-
   Scratch scratch;
 };
 
@@ -31,7 +21,7 @@ TEST_P(Released, ModelsGiveTheSameAnswers) {
     const json expected = json::parse(read_file(scratch / "answers" / (run.filename().string() + ".json")));
     std::vector<std::string> arguments{"predict", run};
     for (const json& answer : expected) arguments.push_back(scratch / answer["path"].get<std::string>());
-    const json found = arsl(arguments);
+    const json found = arsl_json(arguments);
     ASSERT_EQ(found.size(), expected.size());
     for (size_t i = 0; i < found.size(); ++i) {
       // int8 rounds differently with other instructions, so a near tie may go either way.
@@ -47,7 +37,7 @@ TEST_P(Released, ModelsGiveTheSameAnswers) {
 
 TEST_P(Released, RunFoldersGiveTheSameSummary) {
   const json expected = json::parse(read_file(scratch / "results/summary.json"))["runs"];
-  const json found = arsl({"report", scratch / "results", "--out", scratch / "again"})["runs"];
+  const json found = arsl_json({"report", scratch / "results", "--out", scratch / "again"})["runs"];
   ASSERT_EQ(found.size(), expected.size());
   for (size_t i = 0; i < found.size(); ++i) {
     for (const auto& [key, value] : expected[i].items()) EXPECT_EQ(found[i][key], value) << key;
@@ -55,8 +45,8 @@ TEST_P(Released, RunFoldersGiveTheSameSummary) {
 }
 
 TEST_P(Released, FeaturesTrainAHead) {
-  const json summary = arsl({"train", scratch / "features.safetensors", "split.method=random",
-                             "split.ratio=60:20:20", "train.epochs=2", "--out", scratch / "heads"});
+  const json summary = arsl_json({"train", scratch / "features.safetensors", "split.method=random",
+                                  "split.ratio=60:20:20", "train.epochs=2", "--out", scratch / "heads"});
   EXPECT_EQ(summary["runs"][0]["status"], "finished");
 }
 

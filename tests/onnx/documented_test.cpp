@@ -9,7 +9,7 @@
 #include "imaging/decode.h"
 #include "imaging/drawn_hands.h"
 #include "model/model.h"
-#include "support/support.h"
+#include "support/program.h"
 #include "zoo/detector.h"
 
 namespace arsl {
@@ -17,11 +17,6 @@ namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-
-Outcome arsl(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), ARSL_PROGRAM);
-  return run_program(arguments);
-}
 
 std::string output_of(const Outcome& outcome) {
   if (outcome.status != 0) fail("the program gave {}:\n{}", outcome.status, outcome.err);

@@ -1,6 +1,4 @@
 // The whole program, as a user runs it, on a few drawn hands and random weights.
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
 
 #include "core/csv.h"
@@ -8,33 +6,13 @@
 #include "core/safetensors.h"
 #include "imaging/decode.h"
 #include "imaging/drawn_hands.h"
-#include "support/support.h"
+#include "support/program.h"
 
 namespace arsl {
 namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-using Arguments = std::vector<std::string>;
-
-Outcome arsl(Arguments arguments) {
-  arguments.insert(arguments.begin(), ARSL_PROGRAM);
-  return run_program(arguments);
-}
-
-json arsl_json(Arguments arguments) {
-  arguments.emplace_back("--json");
-  const Outcome outcome = arsl(arguments);
-  if (outcome.status != 0)
-    fail("arsl {} gave {}:\n{}", fmt::join(arguments, " "), outcome.status, outcome.err);
-  return json::parse(outcome.out);
-}
-
-void expect_refusal(const Arguments& arguments, const std::string& text) {
-  const Outcome outcome = arsl(arguments);
-  EXPECT_EQ(outcome.status, 2) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr(text));
-}
 
 class Program : public testing::Test {
  protected:
