@@ -94,8 +94,9 @@ HWY_INLINE void store_outputs(const Transform& t, int line, int c) {
     folded[i] = sum;
   }
   float* output = t.output.data + line * t.output.line + c;
+  constexpr int most_outputs = std::max(Points - 2, 1);
   HWY_UNROLL(6)
-  for (int i = 0; i < std::max(Points - 2, 1); ++i, output += t.output.step) {
+  for (int i = 0; i < most_outputs; ++i, output += t.output.step) {
     if (i >= t.inside.end) break;
     Vector value = output_at(i, folded);
     if (Points > 1 && i == t.outputs - 1) value = hn::Add(value, folded[Points - 1]);
