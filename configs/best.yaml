@@ -6,11 +6,12 @@ backbone: mobilenetv2
 finetune: {from: stem, mirror_at_test: true}
 head: {type: dnn, hidden: [], dropout: 0}
 train:
-  epochs: 10
+  epochs: 24
   epoch_size: 10000
-  batch_size: 32
+  sample_by_burst: true
+  batch_size: 64
   optimizer: adamw
-  lr: 0.001
+  lr: 0.002
   weight_decay: 0.05
   schedule: cosine
   warmup: 0.5
@@ -26,4 +27,6 @@ augment:
   gamma: 0.4
   colour: 0.6
   blur: 0.015
+  background: 0.1
   mirror: 0.5
+  fade: 12
