@@ -1,0 +1,37 @@
+// `arsl predict` with a detector, as a user runs it.
+#include <nlohmann/json.hpp>
+
+#include "imaging/decode.h"
+#include "imaging/drawn_hands.h"
+#include "support/program.h"
+
+namespace arsl {
+namespace {
+
+TEST(PredictBoxes, ListsTheBoxesThatAreSureEnough) {
+  const Scratch scratch;
+  const fs::path config =
+      scratch.write("c.yaml",
+                    "task: detect\ndataset: demo-boxes\nbackbone: yolo\nprepare: {size: 64}\n"
+                    "train: {epochs: 1, epoch_size: 8}\n");
+  ASSERT_EQ(arsl({"run", config, "--out", scratch / "out"}).status, 0);
+  const fs::path picture = scratch.write("hand.png", encode_png(draw_hand(0, 48, Random(0)).picture));
+  const auto predict = [&](const Arguments& more) {
+    return arsl(Arguments{"predict", scratch / "out", picture} + more);
+  };
+
+  const auto boxes = nlohmann::json::parse(predict({"--confidence", "0", "--json"}).out);
+  ASSERT_EQ(boxes.size(), 100);
+  EXPECT_GT(boxes.front()["confidence"], boxes.back()["confidence"]);
+  const auto& box = boxes[0]["box"];
+  EXPECT_THAT(predict({"--confidence", "0"}).out,
+              testing::HasSubstr(fmt::format("{:.3f} {:.3f} {:.3f} {:.3f}", box["left"].get<double>(),
+                                             box["top"].get<double>(), box["right"].get<double>(),
+                                             box["bottom"].get<double>())));
+  EXPECT_EQ(predict({"--confidence", "1"}).out, picture.string() + "  -\n");
+  EXPECT_EQ(predict({"--confidence", "1", "--json"}).out, "[]\n");
+  EXPECT_EQ(predict({"--confidence", "25"}).status, 2);
+}
+
+}  // namespace
+}  // namespace arsl
