@@ -185,7 +185,7 @@ void add_detections(const TrainedJob& trained, const Model& model, RunRecord& ru
 }
 
 void save_run(const TrainedJob& trained, const TestOrigins& origins, const std::vector<int64_t>& thumbnails,
-              std::optional<ClassifyTime> classify, const fs::path& folder) {
+              const std::optional<ClassifyTime>& classify, const fs::path& folder) {
   const Job& job = trained.job;
   const Fitted& fitted = trained.fitted;
   const ScannedDataset& dataset = *job.dataset;
