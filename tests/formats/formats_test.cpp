@@ -45,9 +45,10 @@ TEST_P(Released, RunFoldersGiveTheSameSummary) {
 }
 
 TEST_P(Released, FeaturesTrainAHead) {
-  const json summary = arsl_json({"train", scratch / "features.safetensors", "split.method=random",
-                                  "split.ratio=60:20:20", "train.epochs=2", "--out", scratch / "heads"});
-  EXPECT_EQ(summary["runs"][0]["status"], "finished");
+  const auto runs = run_folders({"train", scratch / "features.safetensors", "split.method=random",
+                                 "split.ratio=60:20:20", "train.epochs=2", "--out", scratch / "heads"});
+  ASSERT_EQ(runs.size(), 1);
+  EXPECT_EQ(arsl_json({"predict", runs.front(), scratch / "hands/ell/1.png"}).size(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, Released, testing::Values("version-1.tar.xz"));

@@ -1,4 +1,5 @@
 // Folders, archives, label tables and class names as users bring them, through every command that reads them.
+#include <ranges>
 #include "fetch/archives.h"
 #include "inputs/inputs.h"
 
@@ -20,8 +21,7 @@ Files moved(const fs::path& dataset,
 
 // In reverse order, which must not matter.
 fs::path written(const fs::path& folder, const Files& files) {
-  for (auto file = files.rbegin(); file != files.rend(); ++file)
-    write_file(folder / file->first, file->second);
+  for (const auto& [name, bytes] : std::views::reverse(files)) write_file(folder / name, bytes);
   return folder;
 }
 

@@ -160,7 +160,7 @@ TEST_F(Inputs, ADamagedModelIsRefusedByName) {
 TEST_F(Inputs, DamagedFeaturesOrWeightsAreRefusedByName) {
   const fs::path data = new_dataset();
   const Arguments train = command("train", data, new_folder());
-  const std::string file = train[1];
+  const std::string& file = train[1];
   Arguments extract = command("extract", data, new_folder());
   std::ranges::replace(extract, "random"s, file);
   for (const std::string& bytes : damaged(read_file(file))) {
