@@ -19,7 +19,7 @@ SOURCES = {
 
 
 def build_bridge(with_cuda: bool) -> Path:
-    """Builds again only when a source is newer than the program."""
+    """Compiles again only after a source has changed."""
     folder = ROOT / "build" / f"gpu-benchmark-{torch.__version__}-{'cuda' if with_cuda else 'cpu'}"
     program = folder / "bridge"
     sources = [Path(__file__).with_name("bridge.cpp")]
@@ -27,8 +27,6 @@ def build_bridge(with_cuda: bool) -> Path:
         ROOT / "lib" / part / f"{name}.cpp" for part, names in SOURCES.items() for name in names.split()
     ]
     changed = max(path.stat().st_mtime for path in [*sources, *ROOT.glob("lib/**/*.h")])
-    if program.exists() and program.stat().st_mtime > changed:
-        return program
 
     folder.mkdir(parents=True, exist_ok=True)
     device_type = "cuda" if with_cuda else "cpu"
@@ -38,7 +36,8 @@ def build_bridge(with_cuda: bool) -> Path:
 
     def compile_one(source: Path) -> Path:
         compiled = folder / f"{source.stem}.o"
-        subprocess.run([*compiler, *flags, "-c", source, "-o", compiled], check=True)
+        if not compiled.exists() or compiled.stat().st_mtime < changed:
+            subprocess.run([*compiler, *flags, "-c", source, "-o", compiled], check=True)
         return compiled
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -46,7 +45,9 @@ def build_bridge(with_cuda: bool) -> Path:
     # Unused functions are dropped, and with them their calls into the rest of arsl.
     linking = ["-Wl,--gc-sections,--no-as-needed,--allow-shlib-undefined", "-ltorch", "-ltorch_cpu", "-lc10"]
     linking += ["-ltorch_cuda", "-lc10_cuda", "-lcudart"] if with_cuda else []
-    for path in cpp_extension.library_paths(device_type):
+    paths = cpp_extension.library_paths(device_type)
+    # Conda's folder holds only links, and LibTorch finds what it needs beside the real files.
+    for path in [(Path(paths[0]) / "libtorch.so").resolve().parent, *paths]:
         linking += [f"-L{path}", f"-Wl,-rpath,{path}"]
     subprocess.run([*compiler, *objects, *linking, "-o", program], check=True)
     return program
