@@ -22,12 +22,13 @@
 namespace arsl {
 namespace {
 
-using Findings = std::vector<Finding>;
+using Observations = std::vector<Observation>;
 
 constexpr const char* reinstall = "Build or install arsl again; see docs/install.md.";
 constexpr uintmax_t least_free_bytes = 100'000'000;
 
-Finding probe(const std::string& name, const std::string& remedy, const std::function<std::string()>& look) {
+Observation probe(const std::string& name, const std::string& remedy,
+                  const std::function<std::string()>& look) {
   try {
     return {name, look()};
   } catch (const std::exception& error) {
@@ -39,8 +40,8 @@ std::string listed(const std::vector<std::string>& names) {
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
-Findings versions() {
-  Findings findings{{"arsl", version()}};
+Observations versions() {
+  Observations findings{{"arsl", version()}};
   for (const std::string& library : split(provenance({}).at("versions"), ',')) {
     const std::vector<std::string> words = split(library, ' ');
     if (words.front() != "arsl") findings.push_back({words.front(), words.back()});
@@ -48,8 +49,8 @@ Findings versions() {
   return findings;
 }
 
-Findings installation() {
-  Findings findings{{"program", program_file()}};
+Observations installation() {
+  Observations findings{{"program", program_file()}};
   findings.push_back(probe("shipped files", reinstall, [] { return shipped_folder().string(); }));
   if (findings.back().remedy.empty())
     findings.push_back(probe("configs", reinstall, [] { return listed(shipped_config_names()); }));
@@ -101,7 +102,7 @@ std::string cuda_state() {
   return has_driver ? state : state + "; no NVIDIA driver is loaded";
 }
 
-Findings devices() {
+Observations devices() {
   return {{"CPU", fmt::format("{}, {} threads", processor(), thread_count())},
           {"CPU features", listed(cpu_features())},
           {"CPU precisions", listed(cpu_precisions())},
@@ -129,7 +130,7 @@ std::string describe_folder(const fs::path& folder, bool must_write) {
                      static_cast<double>(free) / 1e9);
 }
 
-Findings folders() {
+Observations folders() {
   return {probe("cache",
                 "Set ARSL_CACHE to a folder that you can write in, or make room with `arsl cache clear`.",
                 [] { return describe_folder(cache_folder(), true); }),
@@ -137,15 +138,15 @@ Findings folders() {
           probe("hub", "Set HF_HUB_CACHE to a folder.", [] { return describe_folder(hub_cache(), false); })};
 }
 
-Findings caches() {
-  Findings findings;
+Observations caches() {
+  Observations findings;
   for (const std::string& kind : cache_kinds())
     findings.push_back({kind, fmt::format("{:.1f} MB", static_cast<double>(cached_bytes(kind)) / 1e6)});
   return findings;
 }
 
-Findings datasets() {
-  Findings findings;
+Observations datasets() {
+  Observations findings;
   for (const std::string& name : card_names()) {
     findings.push_back(probe(name, reinstall, [&]() -> std::string {
       const Card card = find_card(name);
@@ -156,7 +157,7 @@ Findings datasets() {
   return findings;
 }
 
-Findings weights() {
+Observations weights() {
   std::vector<std::string> fetched;
   std::vector<std::string> absent;
   for (const Backbone& backbone : backbones())
@@ -165,7 +166,7 @@ Findings weights() {
 }
 
 // It is not run: even `sbatch --version` may ask the network for its cluster.
-Finding outside_program(const std::string& name, const char* use) {
+Observation outside_program(const std::string& name, const char* use) {
   for (const std::string& folder : split(environment("PATH").value_or(""), ':')) {
     const fs::path file = fs::path(folder) / name;
     if (access(file.c_str(), X_OK) == 0) return {name, file};
@@ -173,14 +174,14 @@ Finding outside_program(const std::string& name, const char* use) {
   return {name, fmt::format("not found; only {} needs it", use)};
 }
 
-Findings programs() {
+Observations programs() {
   return {outside_program("sbatch", "`run --slurm`"), outside_program("espeak-ng", "speech")};
 }
 
 }  // namespace
 
 std::vector<Topic> examine_installation() {
-  const std::vector<std::pair<const char*, Findings (*)()>> looks{
+  const std::vector<std::pair<const char*, Observations (*)()>> looks{
       {"versions", versions}, {"installation", installation}, {"devices", devices}, {"folders", folders},
       {"cache", caches},      {"datasets", datasets},         {"weights", weights}, {"programs", programs}};
   std::vector<Topic> topics;

@@ -6,7 +6,7 @@
 
 namespace arsl {
 
-struct Finding {
+struct Observation {
   std::string name;
   std::string value;
   std::string remedy;  // only if it is broken
@@ -14,7 +14,7 @@ struct Finding {
 
 struct Topic {
   std::string name;
-  std::vector<Finding> findings;
+  std::vector<Observation> findings;
 };
 
 // Whatever cannot be examined is a broken finding, never an exception.
