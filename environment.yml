@@ -22,9 +22,15 @@ dependencies:
   - libjpeg-turbo=3
   - libheif=1
   - pango=1
+  - fontconfig=2
+  - font-ttf-dejavu-sans-mono=2
+  - ffmpeg=8
+  - libprotobuf=6
+  - reproc-cpp=14
   - glib=2
   - zlib=1
   - expat=2
+  - xorg-xorgproto  # named by the pkg-config files that Pango's leads to
   - gtest=1.18
   - cpp-httplib=0.43
   - cxx-compiler=2
